@@ -1,0 +1,209 @@
+//! What a call would do: its actions in the order that they run, and the commands that cause them.
+//!
+//! Subjects, operands and values may hold the marks of [`crate::text`] for their unknown parts.
+
+use std::{ops::Range, sync::Arc};
+
+use smallvec::SmallVec;
+
+use crate::text::Text;
+
+/// Everything that lowering found in one call.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Effects {
+    pub actions: Vec<Action>,
+    pub commands: Vec<Command>,
+    /// The texts that [`Origin`]s point into.
+    pub codes: Vec<Code>,
+    /// The reason given in a `# why: ...` comment.
+    pub attribution: Option<String>,
+    /// The project's disk does not tell `A` from `a`.
+    pub folds_case: bool,
+    /// Why the list may be incomplete: a limit passed or a host error. The call then at least asks.
+    pub failure: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Kind {
+    Exec,
+    Read,
+    Write,
+    Delete,
+    Fetch,
+    Sql,
+    Eval,
+    Opaque,
+    Use,
+}
+
+impl Kind {
+    pub const ALL: [Self; 9] = [
+        Self::Exec,
+        Self::Read,
+        Self::Write,
+        Self::Delete,
+        Self::Fetch,
+        Self::Sql,
+        Self::Eval,
+        Self::Opaque,
+        Self::Use,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Exec => "exec",
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Delete => "delete",
+            Self::Fetch => "fetch",
+            Self::Sql => "sql",
+            Self::Eval => "eval",
+            Self::Opaque => "opaque",
+            Self::Use => "use",
+        }
+    }
+
+    pub fn has_path(self) -> bool {
+        matches!(self, Self::Read | Self::Write | Self::Delete)
+    }
+}
+
+/// The subjects of `opaque` actions.
+pub(crate) mod cause {
+    /// The code does not parse, or the parser cannot be trusted with it.
+    pub const SYNTAX: &str = "syntax";
+    /// The code is computed as the call runs.
+    pub const DYNAMIC: &str = "dynamic";
+    /// The code arrives on standard input.
+    pub const STDIN: &str = "stdin";
+    /// The code is in a language that we do not read.
+    pub const LANGUAGE: &str = "language";
+    pub const ALL: [&str; 4] = [SYNTAX, DYNAMIC, STDIN, LANGUAGE];
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Action {
+    pub kind: Kind,
+    /// `exec`: the program's base name (patterns match its [`Command`]). `read`, `write`,
+    /// `delete`: a path from [`crate::path::resolve`]. `fetch`: the host, in lower case. `sql`: the
+    /// statement's first words, in upper case, one space apart. `eval`: the language. `opaque`: a
+    /// [`cause`]. `use`: the tool's name.
+    pub subject: Text,
+    /// The index of the command that causes it; for an `exec`, its own.
+    pub by: Option<usize>,
+    pub origin: Option<Origin>,
+    pub url: Option<Box<str>>,
+    /// The code, the statement, or the text written.
+    pub content: Option<Arc<str>>,
+    /// For a write, the text that `content` replaces.
+    pub replaced: Option<Arc<str>>,
+    /// What `.` means for this action, where it is not the workspace's root: a linked worktree.
+    pub root: Option<Arc<str>>,
+    pub recursive: bool,
+    /// The subject (for an `exec`, any word) holds [`crate::text::UNKNOWN`].
+    pub unresolved: bool,
+    /// It happens on another machine or in a container, where `.` and `~` name nothing.
+    pub remote: bool,
+    /// Set when this is another reading of the nearest earlier action that has none.
+    pub implied: Option<Implied>,
+    /// It stems from a `describe` in a project's file that the user has not trusted.
+    pub untrusted: bool,
+}
+
+impl Action {
+    pub fn new(kind: Kind, subject: impl Into<Text>) -> Self {
+        let subject = subject.into();
+        Self {
+            kind,
+            unresolved: subject.contains(crate::text::UNKNOWN),
+            subject,
+            by: None,
+            origin: None,
+            url: None,
+            content: None,
+            replaced: None,
+            root: None,
+            recursive: false,
+            remote: false,
+            implied: None,
+            untrusted: false,
+        }
+    }
+}
+
+/// Why an action is judged although the call does not spell it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Implied {
+    /// A path that a rule guards lies below the folder of a recursive action.
+    Below,
+    /// The path is, or leads through, a symbolic link to this one.
+    LinkTarget,
+    /// This is the path if its unknown variables are empty.
+    EmptyVariable,
+    /// This is one of the names that a wildcard could match.
+    Wildcard,
+}
+
+/// Where an action is spelt: a byte range of one of [`Effects::codes`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Origin {
+    pub code: usize,
+    pub range: Range<usize>,
+}
+
+/// A command line, inline code, script or patch that lowering read.
+#[derive(Clone, Debug)]
+pub(crate) struct Code {
+    /// The script's path; `None` for text that is part of the call.
+    pub file: Option<Text>,
+    pub text: Arc<str>,
+    /// Where it is run from; `None` for the call's own text.
+    pub from: Option<Origin>,
+}
+
+/// One simple command, with its options set apart. `via` and `from` name earlier commands only.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Command {
+    /// The program's base name.
+    pub program: Text,
+    /// The absolute path, when the program is run by a path such as `./git`.
+    pub path: Option<Text>,
+    /// Subcommands included: `git -C x push origin` has `push` and `origin`.
+    pub operands: SmallVec<[Text; 4]>,
+    pub flags: SmallVec<[Flag; 2]>,
+    /// Variables set by the command, a wrapper around it, or an earlier `export` in the call.
+    pub env: Vec<(Text, Text)>,
+    /// The nearest wrapper or script around it.
+    pub via: Option<usize>,
+    /// The commands piped or substituted directly into it.
+    pub from: Vec<usize>,
+    pub status: Status,
+}
+
+/// An option that a command is given.
+#[derive(Clone, Debug)]
+pub(crate) struct Flag {
+    /// With its dashes, and alone: `-uf` gives `-u` and `-f`.
+    pub name: Text,
+    /// Every spelling that the program takes for it, joined by `|`; empty if none is known.
+    pub synonyms: &'static str,
+    pub value: Option<Text>,
+}
+
+impl Flag {
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        let synonyms = self.synonyms.split('|').filter(|spelling| !spelling.is_empty());
+        std::iter::once(self.name.as_str()).chain(synonyms)
+    }
+}
+
+/// What is known of a command's exit status, for session counters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Status {
+    /// If the call succeeds, this command did: not so in `pytest | tail` or `pytest || true`.
+    pub shares_success: bool,
+    /// If the call fails, this command did.
+    pub shares_failure: bool,
+    /// Later actions with an index below this one run only if the command succeeded, as after `&&`.
+    pub assured_until: usize,
+}

@@ -1,0 +1,10 @@
+//! `policy install`
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`policy install` is not built yet")
+}

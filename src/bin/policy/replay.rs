@@ -1,0 +1,10 @@
+//! `policy replay`
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`policy replay` is not built yet")
+}

@@ -1,0 +1,1 @@
+//! What the hook keeps on disk: the ledger, sessions and approvals.

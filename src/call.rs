@@ -1,0 +1,313 @@
+//! What was asked: one tool call, and the workspace that it runs in.
+
+use std::{path::Path, sync::Arc};
+
+use serde_json::Value;
+
+use crate::{path, text::Text};
+
+/// The folders that give `.` and `~` their meaning in a policy. Cheap to clone.
+///
+/// ```
+/// let workspace = toolpf::Workspace::new("/home/dev/app").home("/home/dev");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Workspace {
+    pub(crate) root: Arc<str>,
+    pub(crate) home: Option<Arc<str>>,
+}
+
+impl Workspace {
+    /// A workspace whose project root is the absolute path `root`.
+    pub fn new(root: impl AsRef<Path>) -> Self {
+        Self { root: absolute(root.as_ref()), home: None }
+    }
+
+    /// Sets the home folder. Without one, `~` in a call is an unknown folder.
+    #[must_use]
+    pub fn home(mut self, home: impl AsRef<Path>) -> Self {
+        self.home = Some(absolute(home.as_ref()));
+        self
+    }
+}
+
+fn absolute(folder: &Path) -> Arc<str> {
+    path::resolve("/", &folder.to_string_lossy()).as_str().into()
+}
+
+/// One tool call: the tool, what it does, and who asks.
+///
+/// ```
+/// use toolpf::{Call, Op, Workspace};
+///
+/// let workspace = Workspace::new("/home/dev/app");
+/// let call = Call::new("edit_file", &workspace)
+///     .op(Op::edit("src/main.rs", "old", "new"))
+///     .agent("reviewer");
+/// ```
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub(crate) tool: Text,
+    class: Option<ToolClass>,
+    pub(crate) workspace: Workspace,
+    cwd: Option<Text>,
+    pub(crate) ops: Vec<Operation>,
+    pub(crate) input: Value,
+    pub(crate) agent: Text,
+    pub(crate) harness: Option<Text>,
+    pub(crate) mode: Option<Text>,
+    pub(crate) attribution: Option<String>,
+}
+
+impl Call {
+    /// A call of `tool` by the main agent, in the project root. Until [`op`](Self::op) says what
+    /// it does, a policy sees only that the tool is used.
+    pub fn new(tool: impl AsRef<str>, workspace: &Workspace) -> Self {
+        Self {
+            tool: tool.as_ref().into(),
+            class: None,
+            workspace: workspace.clone(),
+            cwd: None,
+            ops: Vec::new(),
+            input: Value::Null,
+            agent: Text::const_new("main"),
+            harness: None,
+            mode: None,
+            attribution: None,
+        }
+    }
+
+    /// A call that runs `command` in bash.
+    pub fn shell(command: impl Into<String>, workspace: &Workspace) -> Self {
+        Self::new("shell", workspace).op(Op::shell(command))
+    }
+
+    /// Adds something that the call does.
+    #[must_use]
+    pub fn op(mut self, op: Op) -> Self {
+        self.ops.push(op.0);
+        self
+    }
+
+    /// Sets the tool's class, which otherwise follows from its first [`Op`].
+    #[must_use]
+    pub fn class(mut self, class: ToolClass) -> Self {
+        self.class = Some(class);
+        self
+    }
+
+    /// Sets the tool's arguments, for `input` conditions and `describe tool`.
+    #[must_use]
+    pub fn input(mut self, input: Value) -> Self {
+        self.input = input;
+        self
+    }
+
+    /// Moves the working directory to `folder`, as `cd` would.
+    #[must_use]
+    pub fn cwd(mut self, folder: impl AsRef<Path>) -> Self {
+        self.cwd = Some(path::resolve(self.directory(), &folder.as_ref().to_string_lossy()));
+        self
+    }
+
+    /// Names the subagent that makes the call.
+    #[must_use]
+    pub fn agent(mut self, name: impl AsRef<str>) -> Self {
+        self.agent = name.as_ref().into();
+        self
+    }
+
+    /// Names the harness, for `harness` conditions.
+    #[must_use]
+    pub fn harness(mut self, name: impl AsRef<str>) -> Self {
+        self.harness = Some(name.as_ref().into());
+        self
+    }
+
+    /// Names the harness's permission mode, for `mode` conditions.
+    #[must_use]
+    pub fn mode(mut self, name: impl AsRef<str>) -> Self {
+        self.mode = Some(name.as_ref().into());
+        self
+    }
+
+    /// Gives the call's reason, as a `# why: ...` comment in a command does.
+    #[must_use]
+    pub fn attribution(mut self, reason: impl Into<String>) -> Self {
+        self.attribution = Some(reason.into()).filter(|reason| !reason.trim().is_empty());
+        self
+    }
+
+    /// The absolute working directory.
+    pub(crate) fn directory(&self) -> &str {
+        self.cwd.as_deref().unwrap_or(&self.workspace.root)
+    }
+
+    /// `None` for a tool that nothing is known of.
+    pub(crate) fn tool_class(&self) -> Option<ToolClass> {
+        self.class.or_else(|| self.ops.first()?.class())
+    }
+}
+
+/// A family of tools, which a `tool` condition can name whatever the harness calls them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ToolClass {
+    /// Runs commands.
+    Shell,
+    /// Reads files.
+    Read,
+    /// Creates, edits or deletes files.
+    Write,
+    /// Searches files or lists folders.
+    Search,
+    /// Fetches from or searches the web.
+    Fetch,
+    /// Spawns a subagent.
+    Agent,
+    /// Loads a skill.
+    Skill,
+    /// Belongs to an MCP server.
+    Mcp,
+}
+
+impl ToolClass {
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Shell,
+        Self::Read,
+        Self::Write,
+        Self::Search,
+        Self::Fetch,
+        Self::Agent,
+        Self::Skill,
+        Self::Mcp,
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Shell => "shell",
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Search => "search",
+            Self::Fetch => "fetch",
+            Self::Agent => "agent",
+            Self::Skill => "skill",
+            Self::Mcp => "mcp",
+        }
+    }
+}
+
+/// One thing that a tool does. Relative paths start at the call's working directory.
+#[derive(Clone, Debug)]
+pub struct Op(pub(crate) Operation);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Operation {
+    Shell {
+        command: String,
+    },
+    Exec {
+        argv: Vec<Text>,
+    },
+    Read {
+        path: String,
+    },
+    /// Prints matching lines of a file or a tree; `globs` narrow the files, as ripgrep's `-g`.
+    Search {
+        path: String,
+        globs: Vec<String>,
+    },
+    Write {
+        path: String,
+        content: String,
+    },
+    Edit {
+        path: String,
+        old: String,
+        new: String,
+        every: bool,
+    },
+    /// Codex's `*** Begin Patch` format, or a unified diff.
+    Patch {
+        text: String,
+    },
+    Delete {
+        path: String,
+    },
+    Fetch {
+        url: String,
+    },
+    Sql {
+        statements: String,
+    },
+    /// Code in a language that we cannot read, such as PowerShell.
+    Foreign {
+        code: String,
+    },
+}
+
+impl Operation {
+    fn class(&self) -> Option<ToolClass> {
+        match self {
+            Self::Shell { .. } | Self::Exec { .. } | Self::Foreign { .. } => Some(ToolClass::Shell),
+            Self::Read { .. } => Some(ToolClass::Read),
+            Self::Search { .. } => Some(ToolClass::Search),
+            Self::Write { .. } | Self::Edit { .. } | Self::Patch { .. } | Self::Delete { .. } => {
+                Some(ToolClass::Write)
+            }
+            Self::Fetch { .. } => Some(ToolClass::Fetch),
+            Self::Sql { .. } => None,
+        }
+    }
+}
+
+impl Op {
+    /// Runs `command` in bash.
+    pub fn shell(command: impl Into<String>) -> Self {
+        Self(Operation::Shell { command: command.into() })
+    }
+
+    /// Runs a program with no shell; `argv` starts with the program.
+    pub fn exec(argv: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self(Operation::Exec { argv: argv.into_iter().map(|word| word.as_ref().into()).collect() })
+    }
+
+    /// Reads a file.
+    pub fn read(path: impl AsRef<Path>) -> Self {
+        Self(Operation::Read { path: text_of(path) })
+    }
+
+    /// Creates or replaces a file.
+    pub fn write(path: impl AsRef<Path>, content: impl Into<String>) -> Self {
+        Self(Operation::Write { path: text_of(path), content: content.into() })
+    }
+
+    /// Replaces `old` with `new` in a file.
+    pub fn edit(path: impl AsRef<Path>, old: impl Into<String>, new: impl Into<String>) -> Self {
+        Self(Operation::Edit {
+            path: text_of(path),
+            old: old.into(),
+            new: new.into(),
+            every: false,
+        })
+    }
+
+    /// Deletes a file or, if the host says that it is one, a folder with all in it.
+    pub fn delete(path: impl AsRef<Path>) -> Self {
+        Self(Operation::Delete { path: text_of(path) })
+    }
+
+    /// Requests a URL.
+    pub fn fetch(url: impl Into<String>) -> Self {
+        Self(Operation::Fetch { url: url.into() })
+    }
+
+    /// Sends one or more statements to a database.
+    pub fn sql(statements: impl Into<String>) -> Self {
+        Self(Operation::Sql { statements: statements.into() })
+    }
+}
+
+fn text_of(path: impl AsRef<Path>) -> String {
+    path.as_ref().to_string_lossy().into_owned()
+}

@@ -1,0 +1,177 @@
+//! The answer to a call, with the rules behind it.
+
+use std::sync::Arc;
+
+use crate::{action::Kind, session::Updates, text::Text, verdict::Verdict};
+
+/// A policy's answer to one call.
+///
+/// It displays as the message for the agent (empty on a pass), and serialises as a line of
+/// `policy check`.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Decision {
+    pub(crate) verdict: Verdict,
+    pub(crate) granted: bool,
+    pub(crate) reasons: Vec<Reason>,
+    pub(crate) logged: Vec<Rule>,
+    pub(crate) updates: Updates,
+    pub(crate) attribution: Option<String>,
+    pub(crate) error: Option<String>,
+}
+
+impl Decision {
+    /// The answer to a call that could not be judged: [`Ask`](Verdict::Ask), naming the `cause`.
+    ///
+    /// ```
+    /// let decision = toolpf::Decision::failure("the tool's arguments are not JSON");
+    /// assert!(decision.verdict().refuses());
+    /// ```
+    pub fn failure(cause: impl Into<String>) -> Self {
+        Self::pass().with_failure(cause)
+    }
+
+    /// This decision, made at least [`Ask`](Verdict::Ask) because something else went wrong.
+    pub fn with_failure(mut self, cause: impl Into<String>) -> Self {
+        self.verdict = self.verdict.max(Verdict::Ask);
+        self.granted = false;
+        self.error.get_or_insert_with(|| cause.into());
+        self
+    }
+
+    pub(crate) fn pass() -> Self {
+        Self {
+            verdict: Verdict::Pass,
+            granted: false,
+            reasons: Vec::new(),
+            logged: Vec::new(),
+            updates: Updates::default(),
+            attribution: None,
+            error: None,
+        }
+    }
+
+    /// The verdict of the call's strictest action.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// Whether a `pass grant` rule decided every action, so that no prompt is needed.
+    pub fn is_granted(&self) -> bool {
+        self.granted
+    }
+
+    /// Each rule that warned or refused, once, strictest first.
+    pub fn reasons(&self) -> &[Reason] {
+        &self.reasons
+    }
+
+    /// Each `log` rule that matched, once.
+    pub fn logged(&self) -> &[Rule] {
+        &self.logged
+    }
+
+    /// What to [`apply`](crate::Session::apply) to the session when the call ends.
+    pub fn updates(&self) -> &Updates {
+        &self.updates
+    }
+
+    /// The reason that the call gave for itself. It is the agent's text: show it only as data.
+    pub fn attribution(&self) -> Option<&str> {
+        self.attribution.as_deref()
+    }
+
+    /// Why the call could not be judged in full, if so.
+    pub fn error(&self) -> Option<&str> {
+        self.error.as_deref()
+    }
+}
+
+/// One rule's objection to a call.
+#[derive(Clone, Debug)]
+pub struct Reason {
+    pub(crate) verdict: Verdict,
+    pub(crate) rule: Rule,
+    /// The first action that it objects to.
+    pub(crate) kind: Kind,
+    pub(crate) subject: Text,
+    /// The script and line that spell that action, when the call itself does not.
+    pub(crate) script: Option<(Text, usize)>,
+    /// How many more actions it objects to.
+    pub(crate) more: usize,
+}
+
+impl Reason {
+    /// What the rule answered.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> &Rule {
+        &self.rule
+    }
+}
+
+/// A rule's name, place and advice. Cheap to clone; displays as `label (file:line)`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Rule(pub(crate) Arc<RuleText>);
+
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct RuleText {
+    pub label: Option<Text>,
+    pub source: Text,
+    pub line: usize,
+    /// Tells apart two rules on one line.
+    pub offset: usize,
+    pub because: Option<Box<str>>,
+    pub instead: Option<Box<str>>,
+    pub try_command: Option<Box<str>>,
+    pub owner: Option<Box<str>>,
+}
+
+impl Rule {
+    /// Its `label`.
+    pub fn label(&self) -> Option<&str> {
+        self.0.label.as_deref()
+    }
+
+    /// The file that holds it, or `std:NAME`.
+    pub fn source(&self) -> &str {
+        &self.0.source
+    }
+
+    /// The line that it starts on, counted from 1.
+    pub fn line(&self) -> usize {
+        self.0.line
+    }
+
+    /// What is wrong with the calls that it refuses.
+    pub fn because(&self) -> Option<&str> {
+        self.0.because.as_deref()
+    }
+
+    /// What to do instead.
+    pub fn instead(&self) -> Option<&str> {
+        self.0.instead.as_deref()
+    }
+
+    /// The replacement command of its `try` clause.
+    pub fn try_command(&self) -> Option<&str> {
+        self.0.try_command.as_deref()
+    }
+
+    /// Who may decide otherwise.
+    pub fn owner(&self) -> Option<&str> {
+        self.0.owner.as_deref()
+    }
+}
+
+impl std::fmt::Display for Rule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.label() {
+            Some(label) => write!(f, "{label} ({}:{})", self.source(), self.line()),
+            None => write!(f, "{}:{}", self.source(), self.line()),
+        }
+    }
+}

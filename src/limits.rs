@@ -1,0 +1,22 @@
+//! Every bound on input, in one place. Past one, a call is refused or left `unresolved`.
+
+const MB: usize = 1024 * 1024;
+
+/// Bytes in one harness payload.
+pub(crate) const PAYLOAD_BYTES: usize = 16 * MB;
+/// Bytes in one command or script.
+pub(crate) const CODE_BYTES: usize = 2 * MB;
+/// Bytes in a policy, with all that it includes.
+pub(crate) const POLICY_BYTES: usize = 16 * MB;
+/// Brackets, blocks, wrappers or anchors inside one another.
+pub(crate) const NESTING: usize = 64;
+/// `&&`, `||` or `|` operators in one chain.
+pub(crate) const CHAIN: usize = 1_000;
+/// Scripts run by scripts.
+pub(crate) const SCRIPT_DEPTH: usize = 8;
+/// Actions in one call.
+pub(crate) const ACTIONS: usize = 65_536;
+/// Words that one word may expand to; more leaves it unresolved.
+pub(crate) const EXPANSION: usize = 256;
+/// Folder entries that one wildcard may visit; more leaves it unresolved.
+pub(crate) const WALK: usize = 2_000;

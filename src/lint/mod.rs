@@ -1,0 +1,1 @@
+//! Finds the rule that does not do what its author thinks.
