@@ -1,11 +1,19 @@
 //! Source files, spans in them, and findings that point at those spans.
 
+mod draw;
+mod protocol;
 mod source;
 
+use std::fmt;
+
+use codespan_reporting::diagnostic as codespan;
+pub(crate) use draw::draw;
+use serde::Serialize;
 pub(crate) use source::{Source, Span};
 
 /// How much a [`Diagnostic`] matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
     /// Probably a mistake.
@@ -14,33 +22,52 @@ pub enum Severity {
     Error,
 }
 
-/// One fault in a policy.
-#[derive(Clone, Debug, thiserror::Error)]
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// One fault in a policy. Displays as its message alone.
+#[derive(Clone, thiserror::Error)]
 #[error("{message}")]
 pub struct Diagnostic {
     severity: Severity,
     name: &'static str,
     message: String,
     /// The first is the primary one.
-    labels: Vec<(Span, String)>,
+    labels: Vec<Label>,
     help: Option<String>,
+    /// Shown to people after the help, such as a failed sample's trace.
+    detail: Option<String>,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{text}")]
+struct Label {
+    span: Span,
+    text: String,
+    /// Filled in by [`Diagnostics::new`].
+    file: Option<Source>,
 }
 
 impl Diagnostic {
     /// `name` is stable and in kebab case.
     pub(crate) fn error(name: &'static str, message: impl Into<String>) -> Self {
-        Self {
-            severity: Severity::Error,
-            name,
-            message: message.into(),
-            labels: Vec::new(),
-            help: None,
-        }
+        Self::new(Severity::Error, name, message)
+    }
+
+    pub(crate) fn new(severity: Severity, name: &'static str, message: impl Into<String>) -> Self {
+        let message = draw::visible(&message.into());
+        Self { severity, name, message, labels: Vec::new(), help: None, detail: None }
     }
 
     /// Points at a place. The first label marks the fault, later ones what it involves.
     pub(crate) fn label(mut self, span: Span, text: impl Into<String>) -> Self {
-        self.labels.push((span, text.into()));
+        self.labels.push(Label { span, text: text.into(), file: None });
         self
     }
 
@@ -49,20 +76,129 @@ impl Diagnostic {
         self.help = Some(help.into());
         self
     }
+
+    /// Adds lines that are shown, indented, below the diagnostic.
+    pub(crate) fn detail(mut self, detail: String) -> Self {
+        self.detail = Some(detail);
+        self
+    }
+
+    /// Where the fault is.
+    pub(crate) fn span(&self) -> Option<Span> {
+        self.labels.first().map(|label| label.span)
+    }
+
+    /// The stable name of this kind of fault, such as `unused-table`.
+    pub fn name(&self) -> &str {
+        self.name
+    }
+
+    /// Whether it is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// The diagnostic on one line: `policy.pf:3:1: error[name]: message`.
+    pub fn summary(&self) -> String {
+        let place = self.labels.first().and_then(|label| {
+            let source = label.file.as_ref()?;
+            let (line, column) = source.position(label.span.range().start);
+            Some(format!("{}:{line}:{column}: ", draw::visible(&source.name)))
+        });
+        format!("{}{}[{}]: {}", place.unwrap_or_default(), self.severity, self.name, self.message)
+    }
+
+    /// The diagnostic as a compiler would show it, with the lines that it points at.
+    pub fn render(&self, colour: bool) -> String {
+        let mut drawn = match self.severity {
+            Severity::Warning => codespan::Diagnostic::warning(),
+            Severity::Error => codespan::Diagnostic::error(),
+        };
+        drawn.code = Some(self.name.to_owned());
+        drawn.message.clone_from(&self.message);
+        drawn.notes.extend(self.help.iter().map(|help| format!("help: {help}")));
+
+        let (mut files, mut sources) = (Vec::new(), Vec::new());
+        for Label { span, text, file: source } in &self.labels {
+            let Some(source) = source else { continue };
+            let file = files.iter().position(|&file| file == span.file()).unwrap_or_else(|| {
+                files.push(span.file());
+                sources.push(source.clone());
+                files.len() - 1
+            });
+            let label = match drawn.labels.is_empty() {
+                true => codespan::Label::primary(file, span.range()),
+                false => codespan::Label::secondary(file, span.range()),
+            };
+            drawn.labels.push(label.with_message(text));
+        }
+
+        let mut text = draw(&sources, &drawn, colour).trim_end().to_owned() + "\n";
+        for line in self.detail.iter().flat_map(|detail| detail.trim_end().lines()) {
+            text += format!("    {}", draw::visible(line)).trim_end();
+            text.push('\n');
+        }
+        text
+    }
+}
+
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.summary())
+    }
 }
 
 /// Every fault found in a policy. Displays as a compiler would show them, without colour.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{list:?}")]
+#[derive(Clone, thiserror::Error)]
+#[error("{}", self.render(false).trim_end())]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
-    sources: Vec<Source>,
 }
 
 impl Diagnostics {
     /// `sources` is what [`Span::file`] indexes.
-    pub(crate) fn new(list: Vec<Diagnostic>, sources: &[Source]) -> Self {
-        Self { list, sources: sources.to_vec() }
+    pub(crate) fn new(mut list: Vec<Diagnostic>, sources: &[Source]) -> Self {
+        for label in list.iter_mut().flat_map(|diagnostic| &mut diagnostic.labels) {
+            label.file = sources.get(label.span.file()).cloned();
+        }
+        list.sort_by_key(|found| found.span().map(|span| (span.file(), span.range().start)));
+        Self { list }
+    }
+
+    /// Each fault, file by file and from top to bottom.
+    pub fn iter(&self) -> std::slice::Iter<'_, Diagnostic> {
+        self.list.iter()
+    }
+
+    /// Whether nothing was found.
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    /// The faults as a compiler would show them. Past the first 250, they are only counted.
+    pub fn render(&self, colour: bool) -> String {
+        const SHOWN: usize = 250;
+        let mut parts: Vec<_> = self.iter().take(SHOWN).map(|found| found.render(colour)).collect();
+        if self.list.len() > SHOWN {
+            parts.push(format!("and {} more\n", self.list.len() - SHOWN));
+        }
+        parts.join("\n")
+    }
+}
+
+impl<'a> IntoIterator for &'a Diagnostics {
+    type Item = &'a Diagnostic;
+    type IntoIter = std::slice::Iter<'a, Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+/// The same as `Display`, since this is what `main` and `unwrap` print.
+impl fmt::Debug for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -1,6 +1,10 @@
 //! Policy files, and places in them.
 
-use std::{borrow::Cow, ops::Range, sync::Arc};
+use std::{
+    borrow::Cow,
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use crate::text::Text;
 
@@ -43,7 +47,14 @@ impl Span {
 pub(crate) struct Source {
     /// As shown to people: a path, or `std:NAME`.
     pub name: Text,
-    text: Arc<Cow<'static, str>>,
+    contents: Arc<Contents>,
+}
+
+#[derive(Debug)]
+struct Contents {
+    text: Cow<'static, str>,
+    /// Where each line starts. Most runs never ask.
+    lines: OnceLock<Vec<usize>>,
 }
 
 impl Source {
@@ -53,14 +64,42 @@ impl Source {
         if let Some(rest) = text.strip_prefix('\u{feff}') {
             text = Cow::Owned(rest.to_owned());
         }
-        Self { name: name.into(), text: Arc::new(text) }
+        Self { name: name.into(), contents: Arc::new(Contents { text, lines: OnceLock::new() }) }
     }
 
     pub fn text(&self) -> &str {
-        &self.text
+        &self.contents.text
     }
 
     pub fn is_std(&self) -> bool {
         self.name.starts_with("std:")
+    }
+
+    /// The line that holds `offset`, counted from 0.
+    pub fn line_index(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset).saturating_sub(1)
+    }
+
+    /// The bytes of a line, without its line break.
+    pub fn line_range(&self, index: usize) -> Option<Range<usize>> {
+        let start = *self.line_starts().get(index)?;
+        let end = self.line_starts().get(index + 1).copied().unwrap_or(self.text().len());
+        let line = self.text().get(start..end)?;
+        let line = line.strip_suffix('\n').unwrap_or(line);
+        Some(start..start + line.strip_suffix('\r').unwrap_or(line).len())
+    }
+
+    /// The line and column of `offset`, counted from 1, in characters.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        let index = self.line_index(offset);
+        let before = self.line_range(index).and_then(|line| self.text().get(line.start..offset));
+        (index + 1, before.unwrap_or_default().chars().count() + 1)
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.contents.lines.get_or_init(|| {
+            let breaks = memchr::memchr_iter(b'\n', self.text().as_bytes());
+            std::iter::once(0).chain(breaks.map(|at| at + 1)).collect()
+        })
     }
 }

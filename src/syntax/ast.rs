@@ -129,6 +129,14 @@ pub(crate) enum Item {
     Table(Span),
 }
 
+impl Item {
+    pub fn span(self) -> Span {
+        match self {
+            Self::Literal(Literal { span, .. }) | Self::Table(span) => span,
+        }
+    }
+}
+
 /// A quoted token. Its span covers the quotes, and the `re` of a regex.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Literal {
@@ -241,6 +249,15 @@ pub(crate) enum ClauseName {
     Misses,
     Remember,
     Forget,
+}
+
+impl From<Change> for ClauseName {
+    fn from(change: Change) -> Self {
+        match change {
+            Change::Remember => Self::Remember,
+            Change::Forget => Self::Forget,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

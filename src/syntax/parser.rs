@@ -1,0 +1,147 @@
+//! Runs the generated parser, and holds the parts that its actions build rules from.
+
+use lalrpop_util::{ParseError, lalrpop_mod};
+
+use super::{
+    ast::{Clause, Condition, Rule, Statement, Value},
+    lexer::{Lexeme, Lexer, Modifier, Token},
+    slips,
+};
+use crate::{
+    action::Kind,
+    diagnostic::{Diagnostic, Span},
+    limits::NESTING,
+    verdict::Verdict,
+};
+
+lalrpop_mod!(
+    #[allow(clippy::all, unused_imports, reason = "generated code")]
+    grammar,
+    "/policy.rs"
+);
+
+/// Past this many errors a file is not a policy with slips in it, and reading stops.
+pub(super) const MOST_FAULTS: usize = 200;
+
+/// The statements of source number `file` that parse; each fault is added to `errors`.
+pub(crate) fn parse(file: usize, text: &str, errors: &mut Vec<Diagnostic>) -> Vec<Statement> {
+    let mut faults = Faults::default();
+    let mut depth = 0_usize;
+    let mut too_deep = None;
+    // The tree is no deeper than the braces, so bounding them bounds every walk over it.
+    let tokens = Lexer::new(file, text).filter(|lexeme| lexeme.0 != Token::Comment).take_while(
+        |&Lexeme(token, span)| {
+            match token {
+                Token::Open if depth == NESTING => too_deep = Some(span),
+                Token::Open => depth += 1,
+                Token::Close => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            too_deep.is_none()
+        },
+    );
+    let parsed = grammar::PolicyParser::new().parse(&mut faults, tokens);
+    let statements = parsed.unwrap_or_else(|error| {
+        faults.note(error);
+        Vec::new()
+    });
+    faults.too_deep = too_deep;
+    if !faults.tokens.is_empty() || faults.at_end || too_deep.is_some() {
+        errors.extend(slips::explain(file, text, &faults));
+    }
+    statements
+}
+
+/// Where the parser could not go on.
+#[derive(Default)]
+pub(crate) struct Faults {
+    /// The tokens that it did not expect, in order.
+    pub tokens: Vec<Span>,
+    /// The text ended within a statement.
+    pub at_end: bool,
+    /// The brace at which reading stopped.
+    pub too_deep: Option<Span>,
+}
+
+#[derive(Debug)]
+pub(crate) struct TooManyFaults;
+
+impl Faults {
+    pub fn add(
+        &mut self,
+        error: ParseError<(), Lexeme, TooManyFaults>,
+    ) -> Result<(), TooManyFaults> {
+        self.note(error);
+        if self.tokens.len() > MOST_FAULTS { Err(TooManyFaults) } else { Ok(()) }
+    }
+
+    fn note(&mut self, error: ParseError<(), Lexeme, TooManyFaults>) {
+        match error {
+            ParseError::UnrecognizedToken { token: (_, Lexeme(_, span), _), .. }
+            | ParseError::ExtraToken { token: (_, Lexeme(_, span), _) } => self.tokens.push(span),
+            ParseError::UnrecognizedEof { .. } | ParseError::InvalidToken { .. } => {
+                self.at_end = true;
+            }
+            ParseError::User { error: TooManyFaults } => {}
+        }
+    }
+}
+
+/// A rule's verdict and the words that modify it.
+pub(crate) struct Lead {
+    verdict: Option<Verdict>,
+    keyword: Span,
+    quick: Option<Span>,
+    log: Option<Span>,
+    grant: Option<Span>,
+}
+
+/// What a rule matches.
+pub(crate) struct Body {
+    pub kinds: Vec<(Kind, Span)>,
+    pub subject: Option<Value>,
+    pub conditions: Vec<Condition>,
+    /// The last token of `all` or of the kinds.
+    pub end: Span,
+}
+
+impl Lead {
+    pub fn new(verdict: Option<Verdict>, keyword: Span) -> Self {
+        Self { verdict, keyword, quick: None, log: None, grant: None }
+    }
+
+    pub fn with(mut self, modifier: Modifier, span: Span) -> Self {
+        match modifier {
+            Modifier::Quick => self.quick = Some(span),
+            Modifier::Log => self.log = Some(span),
+            Modifier::Grant => self.grant = Some(span),
+        }
+        self
+    }
+
+    pub fn rule(self, body: Body, clauses: Vec<Clause>) -> Rule {
+        let Self { verdict, keyword, quick, log, grant } = self;
+        let Body { kinds, subject, conditions, end } = body;
+        let end = subject.as_ref().map_or(end, |subject| subject.span);
+        let head = keyword.to(conditions.last().map_or(end, |condition| condition.span));
+        let span = clauses.last().map_or(head, |clause| head.to(clause.span));
+        Rule {
+            span,
+            head,
+            keyword,
+            verdict,
+            quick,
+            log,
+            grant,
+            kinds,
+            subject,
+            conditions,
+            clauses,
+        }
+    }
+}
+
+pub(crate) fn push<T>(mut list: Vec<T>, item: T) -> Vec<T> {
+    list.push(item);
+    list
+}
