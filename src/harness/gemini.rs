@@ -1,0 +1,123 @@
+//! Gemini CLI. Its paths arrive as the model wrote them, and its events have no call id.
+
+use serde_json::json;
+
+use super::{
+    Answer, Event, Harness, PayloadError, Reply, Stage, claude,
+    payload::Payload,
+    reply::reason,
+    tool::{Described, Input, Tool},
+};
+use crate::{
+    call::{Operation, ToolClass},
+    session::Outcome,
+};
+
+pub(super) fn sent(payload: &Payload) -> bool {
+    matches!(payload.get("hook_event_name").as_str(), Some("BeforeTool" | "AfterTool"))
+}
+
+pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
+    let has_run = payload.get("hook_event_name") == "AfterTool";
+    let stage = if has_run { Stage::After(outcome(payload)) } else { Stage::Before };
+    claude::event_of(Harness::Gemini, stage, payload)
+}
+
+fn outcome(payload: &Payload) -> Outcome {
+    let response = payload.get("tool_response");
+    if !response["error"].is_null() {
+        Outcome::Failed
+    } else if payload.get("tool_name") == "run_shell_command" {
+        response["llmContent"].as_str().and_then(command_outcome).unwrap_or(Outcome::Ran)
+    } else {
+        Outcome::Succeeded
+    }
+}
+
+/// A finished command's report starts with its output and ends with its process group; a line just
+/// above that tells of any failure. Output can imitate a failure this way, but never hide one.
+fn command_outcome(report: &str) -> Option<Outcome> {
+    let report = report.strip_prefix("<untrusted_context>\n").unwrap_or(report);
+    let report = report.strip_suffix("\n</untrusted_context>").unwrap_or(report);
+    let mut lines = report.strip_prefix("Output: ")?.rsplit('\n');
+    lines.next()?.strip_prefix("Process Group PGID: ")?;
+    let status = lines.find(|line| !line.starts_with("Background PIDs: "))?;
+    let failed = ["Exit Code: ", "Signal: "].iter().any(|label| status.starts_with(label));
+    Some(if failed { Outcome::Failed } else { Outcome::Succeeded })
+}
+
+pub(super) fn tool(input: Input<'_>) -> Described {
+    match input.tool {
+        "run_shell_command" => Ok(input.shell("command")?.within(input.folder("dir_path")?)),
+        "read_file" => input.read("file_path"),
+        "read_many_files" => read_many(input),
+        "write_file" => input.write("file_path", "content"),
+        "replace" => {
+            let fields = ["old_string", "new_string", "allow_multiple"];
+            Ok(input.edit(input.path("file_path")?, fields)?.into())
+        }
+        "grep_search" | "search_file_content" if input.value["names_only"] != true => {
+            input.search("dir_path", input.texts("include_pattern")?)
+        }
+        "grep_search" | "search_file_content" | "glob" | "list_directory" => {
+            Ok(Tool::of_class(ToolClass::Search))
+        }
+        "web_fetch" => web_fetch(input),
+        "google_web_search" => Ok(Tool::of_class(ToolClass::Fetch)),
+        "invoke_agent" => Ok(Tool::of_class(ToolClass::Agent)),
+        "activate_skill" => Ok(Tool::of_class(ToolClass::Skill)),
+        "read_mcp_resource" | "list_mcp_resources" => Ok(Tool::of_class(ToolClass::Mcp)),
+        name if name.starts_with("mcp_") => Ok(Tool::of_class(ToolClass::Mcp)),
+        _ => Ok(Tool::default()),
+    }
+}
+
+/// Each entry is a file, a folder or a glob, which is read below its last plain folder.
+fn read_many(input: Input<'_>) -> Described {
+    if !input.has("include") {
+        return Err(input.missing("include"));
+    }
+    let read = |entry: &str| {
+        let entry = input.expanded(entry);
+        let plain = entry.split(['*', '?', '[', '{']).next().unwrap_or_default();
+        if plain == entry {
+            return Operation::Search { path: entry, globs: Vec::new() };
+        }
+        let (folder, glob) = entry.split_at(plain.rfind('/').map_or(0, |slash| slash + 1));
+        let path = if folder.is_empty() { "." } else { folder };
+        Operation::Search { path: path.to_owned(), globs: vec![glob.to_owned()] }
+    };
+    Ok(Tool::new(ToolClass::Read, input.texts("include")?.into_iter().map(read).collect()))
+}
+
+/// Gemini fetches each word of the prompt that is a URL, or the one `url` in its direct mode.
+fn web_fetch(input: Input<'_>) -> Described {
+    let url = input.optional("url")?;
+    let prompt =
+        if url.is_some() { input.optional("prompt")? } else { Some(input.text("prompt")?) };
+    let urls = prompt.unwrap_or_default().split_whitespace().filter_map(url_in);
+    let fetches = url.into_iter().chain(urls).map(|url| Operation::Fetch { url: url.to_owned() });
+    Ok(Tool::new(ToolClass::Fetch, fetches.collect()))
+}
+
+/// The URL in a word of prose, without the brackets and punctuation around it.
+fn url_in(word: &str) -> Option<&str> {
+    let (before, _) = word.split_once("://")?;
+    let start = before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
+    let url = word.get(start..)?;
+    Some(url.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '>', '"', '\'', '`']))
+}
+
+pub(super) fn reply(event: &Event, answer: Answer<'_>) -> Reply {
+    match answer {
+        Answer::Pass | Answer::Grant => Reply::silence(),
+        // Only the user sees this one.
+        Answer::Warn(message) if event.stage == Stage::Before => {
+            Reply::json(&json!({ "systemMessage": message }))
+        }
+        Answer::Warn(_) => claude::reply(event, answer),
+        Answer::Ask(message) | Answer::Block(message) => {
+            Reply::json(&json!({ "decision": "deny", "reason": reason(message) }))
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! OpenCode. It runs no hook commands, so a plugin sends the arguments of its callbacks,
+//! `input` and `output`, and reads replies in Claude Code's form.
+
+use super::{
+    Event, Harness, PayloadError, Stage,
+    payload::Payload,
+    tool::{Described, Input, Tool},
+};
+use crate::{call::ToolClass, session::Outcome};
+
+const EDIT: [&str; 3] = ["oldString", "newString", "replaceAll"];
+
+pub(super) fn sent(payload: &Payload) -> bool {
+    !payload.has("tool_name") && payload.get("input").get("tool").is_some()
+}
+
+pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
+    let (mut input, mut output) = (payload.object("input")?, payload.object("output")?);
+    let tool = input.required("tool")?;
+    // The arguments are an output while a plugin may still change them, and an input afterwards.
+    let (stage, name, arguments) = if input.has("args") && !output.has("args") {
+        (Stage::After(outcome(&tool, &output)), "PostToolUse", input.take("args"))
+    } else {
+        (Stage::Before, "PreToolUse", output.take("args"))
+    };
+    let cwd = payload.text("directory")?;
+    Ok(Event {
+        name: name.to_owned(),
+        session: payload.text("session")?.or(input.text("sessionID")?),
+        call_id: input.text("callID")?,
+        // Outside a git repository the worktree is `/`.
+        root: payload.text("worktree")?.filter(|root| root != "/").or_else(|| cwd.clone()),
+        cwd,
+        tool,
+        input: arguments,
+        agent: payload.text("agent")?,
+        ..Event::new(Harness::OpenCode, stage)
+    })
+}
+
+/// A tool that fails has no later event. A command that was cut short has no status.
+fn outcome(tool: &str, output: &Payload) -> Outcome {
+    match (tool, output.get("metadata")["exit"].as_i64()) {
+        ("bash", None) => Outcome::Ran,
+        ("bash", Some(code)) if code != 0 => Outcome::Failed,
+        _ if output.get("isError") == true => Outcome::Failed,
+        _ => Outcome::Succeeded,
+    }
+}
+
+pub(super) fn tool(input: Input<'_>) -> Described {
+    match input.tool {
+        "bash" => Ok(input.shell("command")?.within(input.folder("workdir")?)),
+        "read" => input.read("filePath"),
+        "write" => input.write("filePath", "content"),
+        "edit" => Ok(input.edit(input.path("filePath")?, EDIT)?.into()),
+        "apply_patch" | "patch" => input.patch("patchText"),
+        "grep" => input.search("path", input.texts("include")?),
+        "glob" | "list" => Ok(Tool::of_class(ToolClass::Search)),
+        "webfetch" => input.fetch("url"),
+        "websearch" | "codesearch" => Ok(Tool::of_class(ToolClass::Fetch)),
+        "task" => Ok(Tool::of_class(ToolClass::Agent)),
+        "skill" => Ok(Tool::of_class(ToolClass::Skill)),
+        "plan_enter" | "plan_exit" => Ok(Tool::default()),
+        // An MCP tool is `server_tool`.
+        name if name.contains('_') => Ok(Tool::of_class(ToolClass::Mcp)),
+        _ => Ok(Tool::default()),
+    }
+}
