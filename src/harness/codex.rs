@@ -1,8 +1,18 @@
 //! Codex CLI. It reads and searches through the shell, and edits with patches.
 
+use std::{
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
+    path::Path,
+    thread,
+    time::Duration,
+};
+
+use serde_json::Value;
+
 use super::{
-    Event, Harness, PayloadError, claude,
-    payload::Payload,
+    Event, Harness, PayloadError, Stage, claude,
+    payload::{Payload, outcome_of},
     tool::{Described, Input, Tool},
 };
 use crate::{
@@ -20,6 +30,9 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
     event.parent_call_id = payload.text("parent_tool_use_id")?;
     event.review_only = payload.get("review_only") == true;
     event.remote = payload.get("tool_target_is_remote") == true;
+    if stage == Stage::After(Outcome::Ran) {
+        event.transcript = payload.text("transcript_path")?;
+    }
     Ok(event)
 }
 
@@ -32,6 +45,43 @@ fn outcome(payload: &Payload) -> Outcome {
     } else {
         Outcome::Succeeded
     }
+}
+
+/// How the transcript says that the command `call_id` ended.
+pub(super) fn recorded_outcome(transcript: &Path, call_id: &str) -> Option<Outcome> {
+    let status_in = |line: &[u8]| {
+        memchr::memmem::find(line, call_id.as_bytes())?;
+        let record: Value = serde_json::from_slice(line).ok()?;
+        let item = &record["payload"]["item"];
+        item["exit_code"]
+            .as_i64()
+            .filter(|_| item["type"] == "CommandExecution" && item["id"] == call_id)
+    };
+    // Codex writes the record just before it starts the hook, but does not wait for the write.
+    for pause in [0, 5, 20, 75] {
+        thread::sleep(Duration::from_millis(pause));
+        if let Some(status) =
+            tail(transcript).ok()?.rsplit(|&byte| byte == b'\n').find_map(status_in)
+        {
+            return Some(outcome_of(Some(status)));
+        }
+    }
+    None
+}
+
+/// Enough of the file's end to hold a record with all the output that Codex keeps.
+fn tail(path: &Path) -> io::Result<Vec<u8>> {
+    const BYTES: u64 = 4 << 20;
+    // Opening a pipe would wait for its writer.
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(metadata.len().saturating_sub(BYTES)))?;
+    let mut bytes = Vec::new();
+    file.take(BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 pub(super) fn tool(input: Input<'_>) -> Described {

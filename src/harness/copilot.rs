@@ -3,7 +3,7 @@
 
 use super::{
     Answer, Event, Harness, PayloadError, Reply, Stage, claude,
-    payload::{Payload, unwrapped},
+    payload::{Payload, outcome_of, unwrapped},
     tool::{Described, Input, Tool},
 };
 use crate::{call::ToolClass, session::Outcome};
@@ -49,11 +49,9 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
 /// A command is a "success" whatever its status, which Copilot writes below the output.
 fn outcome(tool: Option<&str>, kind: Option<&str>, text: Option<&str>) -> Outcome {
     match (tool, kind) {
-        (Some("bash" | "Bash" | "powershell"), Some("success")) => match text.and_then(exit_code) {
-            Some(0) => Outcome::Succeeded,
-            Some(_) => Outcome::Failed,
-            None => Outcome::Ran,
-        },
+        (Some("bash" | "Bash" | "powershell"), Some("success")) => {
+            outcome_of(text.and_then(exit_code))
+        }
         (_, Some("success")) => Outcome::Succeeded,
         (_, Some("failure")) => Outcome::Failed,
         (_, Some("denied" | "rejected")) => Outcome::Refused,

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{
     Answer, Event, Harness, PayloadError, Reply, Stage, claude,
-    payload::{Payload, unwrapped},
+    payload::{Payload, outcome_of, unwrapped},
     reply::reason,
     tool::{Described, Input, Tool},
 };
@@ -51,11 +51,7 @@ fn stage(name: &str, payload: &mut Payload) -> Stage {
     Stage::After(match name {
         "preToolUse" | "PreToolUse" => return Stage::Before,
         "postToolUse" | "PostToolUse" if payload.get("tool_name") == "Shell" => {
-            match unwrapped(payload.take("tool_output"))["exitCode"].as_i64() {
-                Some(0) => Outcome::Succeeded,
-                Some(_) => Outcome::Failed,
-                None => Outcome::Ran,
-            }
+            outcome_of(unwrapped(payload.take("tool_output"))["exitCode"].as_i64())
         }
         "postToolUse" | "PostToolUse" => Outcome::Succeeded,
         "postToolUseFailure" | "PostToolUseFailure" => {

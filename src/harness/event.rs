@@ -31,6 +31,8 @@ pub struct Event {
     pub(super) agent: Option<String>,
     pub(super) mode: Option<String>,
     pub(super) attribution: Option<String>,
+    /// The file that holds a status which the payload leaves out.
+    pub(super) transcript: Option<String>,
     pub(super) review_only: bool,
     pub(super) remote: bool,
 }
@@ -92,6 +94,7 @@ impl Event {
             agent: None,
             mode: None,
             attribution: None,
+            transcript: None,
             review_only: false,
             remote: false,
         }
@@ -105,6 +108,18 @@ impl Event {
     /// Whether the tool is about to run or has run.
     pub fn stage(&self) -> Stage {
         self.stage
+    }
+
+    /// Looks up an outcome that the payload leaves out, so that [`stage`](Self::stage) gives it.
+    ///
+    /// Codex records a command's exit status only in its transcript, so this reads the end of that
+    /// file, and waits up to 0.1 s for the record. If none is found the outcome stays as it was.
+    pub fn settle(&mut self) {
+        if let (Some(transcript), Some(id)) = (self.transcript.take(), &self.call_id)
+            && let Some(outcome) = codex::recorded_outcome(Path::new(&transcript), id)
+        {
+            self.stage = Stage::After(outcome);
+        }
     }
 
     /// The session's id. A subagent shares its parent's.

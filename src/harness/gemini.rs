@@ -49,13 +49,14 @@ fn command_outcome(report: &str) -> Option<Outcome> {
 pub(super) fn tool(input: Input<'_>) -> Described {
     match input.tool {
         "run_shell_command" => Ok(input.shell("command")?.within(input.folder("dir_path")?)),
-        "read_file" => input.read("file_path"),
+        "read_file" => on_file(input, ToolClass::Read, |path| Ok(Operation::Read { path })),
         "read_many_files" => read_many(input),
-        "write_file" => input.write("file_path", "content"),
-        "replace" => {
-            let fields = ["old_string", "new_string", "allow_multiple"];
-            Ok(input.edit(input.path("file_path")?, fields)?.into())
-        }
+        "write_file" => on_file(input, ToolClass::Write, |path| {
+            Ok(Operation::Write { path, content: input.text("content")?.to_owned() })
+        }),
+        "replace" => on_file(input, ToolClass::Write, |path| {
+            input.edit(path, ["old_string", "new_string", "allow_multiple"])
+        }),
         "grep_search" | "search_file_content" if input.value["names_only"] != true => {
             input.search("dir_path", input.texts("include_pattern")?)
         }
@@ -70,6 +71,34 @@ pub(super) fn tool(input: Input<'_>) -> Described {
         name if name.starts_with("mcp_") => Ok(Tool::of_class(ToolClass::Mcp)),
         _ => Ok(Tool::default()),
     }
+}
+
+/// Gemini tidies a path before it opens the file: it drops NULs, drops a leading `@` unless the
+/// file has one, and decodes `%2E`. So the tool is judged on the path both as given and as tidied.
+fn on_file(
+    input: Input<'_>,
+    class: ToolClass,
+    operation: impl Fn(String) -> Result<Operation, PayloadError>,
+) -> Described {
+    let given = input.expanded(&input.text("file_path")?.replace('\0', ""));
+    let bare = given.strip_prefix('@').map_or(given.as_str(), |rest| rest.trim_start_matches('/'));
+    let tidied = Some(percent_decoded(bare)).filter(|tidied| *tidied != given);
+    let operations = std::iter::once(given).chain(tidied).map(operation);
+    Ok(Tool::new(class, operations.collect::<Result<_, _>>()?))
+}
+
+fn percent_decoded(text: &str) -> String {
+    let mut parts = text.split('%');
+    let mut bytes = Vec::from(parts.next().unwrap_or_default());
+    for part in parts {
+        let escape = part
+            .split_at_checked(2)
+            .and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)));
+        let (byte, rest) = escape.unwrap_or((b'%', part));
+        bytes.push(byte);
+        bytes.extend(rest.bytes());
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// Each entry is a file, a folder or a glob, which is read below its last plain folder.

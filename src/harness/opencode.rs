@@ -3,7 +3,7 @@
 
 use super::{
     Event, Harness, PayloadError, Stage,
-    payload::Payload,
+    payload::{Payload, outcome_of},
     tool::{Described, Input, Tool},
 };
 use crate::{call::ToolClass, session::Outcome};
@@ -40,11 +40,12 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
 
 /// A tool that fails has no later event. A command that was cut short has no status.
 fn outcome(tool: &str, output: &Payload) -> Outcome {
-    match (tool, output.get("metadata")["exit"].as_i64()) {
-        ("bash", None) => Outcome::Ran,
-        ("bash", Some(code)) if code != 0 => Outcome::Failed,
-        _ if output.get("isError") == true => Outcome::Failed,
-        _ => Outcome::Succeeded,
+    if tool == "bash" {
+        outcome_of(output.get("metadata")["exit"].as_i64())
+    } else if output.get("isError") == true {
+        Outcome::Failed
+    } else {
+        Outcome::Succeeded
     }
 }
 

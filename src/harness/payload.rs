@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{Event, PayloadError, error::Cause};
+use crate::session::Outcome;
 
 pub(super) struct Payload(Map<String, Value>);
 
@@ -62,4 +63,13 @@ impl Payload {
 pub(super) fn unwrapped(value: Value) -> Value {
     let inner = value.as_str().and_then(|text| serde_json::from_str(text).ok());
     inner.map_or(value, Value::Object)
+}
+
+/// How a command ended, going by its exit status if that is known.
+pub(super) fn outcome_of(status: Option<i64>) -> Outcome {
+    match status {
+        Some(0) => Outcome::Succeeded,
+        Some(_) => Outcome::Failed,
+        None => Outcome::Ran,
+    }
 }
