@@ -137,6 +137,8 @@ pub(crate) enum Token {
     Equals,
     #[token(">=")]
     AtLeast,
+    /// The verdict after `test`, which starts no rule.
+    Expected(Verdict),
     Quoted(Quoting),
     Regex,
     TableName,
@@ -206,7 +208,7 @@ impl Token {
         use Token::*;
         match self {
             Test | Flaw(self::Flaw::Word) => true,
-            Open | Close | Comma | Equals | AtLeast | Flaw(_) => false,
+            Open | Close | Comma | Equals | AtLeast | Comment | Flaw(_) => false,
             _ => !self.starts_statement() && !self.is_item(),
         }
     }
@@ -216,14 +218,15 @@ impl Token {
 pub(crate) struct Lexer<'a> {
     tokens: logos::Lexer<'a, Token>,
     file: usize,
-    expects_name: bool,
+    /// The latest token, comments aside.
+    previous: Token,
     /// Within `require { ... }`, where `label` is not followed by a name.
     in_require: bool,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(file: usize, text: &'a str) -> Self {
-        Self { tokens: Token::lexer(text), file, expects_name: false, in_require: false }
+        Self { tokens: Token::lexer(text), file, previous: Token::Comment, in_require: false }
     }
 }
 
@@ -231,17 +234,26 @@ impl Iterator for Lexer<'_> {
     type Item = Lexeme;
 
     fn next(&mut self) -> Option<Lexeme> {
-        let mut token = self.tokens.next()?.unwrap_or(Token::Flaw(Flaw::Character));
-        if token != Token::Comment {
-            if self.expects_name && token.can_be_name() {
-                token = Token::Name;
-            } else if token.starts_statement() {
-                self.in_require = token == Token::Require;
+        let token = match self.tokens.next()?.unwrap_or(Token::Flaw(Flaw::Character)) {
+            Token::Verdict(verdict) if self.previous == Token::Test => Token::Expected(verdict),
+            word if self.previous.takes_name() && !self.in_require && word.can_be_name() => {
+                Token::Name
             }
-            self.expects_name = token.takes_name() && !self.in_require;
+            token => token,
+        };
+        if token.starts_statement() {
+            self.in_require = token == Token::Require;
+        }
+        if token != Token::Comment {
+            self.previous = token;
         }
         Some(Lexeme(token, Span::new(self.file, self.tokens.span())))
     }
+}
+
+/// Where the comments of source number `file` are.
+pub(crate) fn comments(file: usize, text: &str) -> impl Iterator<Item = Span> {
+    Lexer::new(file, text).filter(|lexeme| lexeme.0 == Token::Comment).map(|lexeme| lexeme.1)
 }
 
 type Scanner<'a> = logos::Lexer<'a, Token>;

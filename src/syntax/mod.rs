@@ -1,13 +1,12 @@
 //! Policy text to a syntax tree, and back.
 
 pub(crate) mod ast;
+mod braces;
+mod format;
 mod lexer;
 mod parser;
 mod slips;
 
+pub use format::format;
+pub(crate) use lexer::comments;
 pub(crate) use parser::parse;
-
-/// `text` in the standard layout, with its comments kept. `name` is shown in errors.
-pub fn format(_name: &str, text: &str) -> Result<String, crate::Diagnostics> {
-    Ok(text.to_owned())
-}
