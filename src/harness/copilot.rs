@@ -26,16 +26,18 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
         event.input = unwrapped(event.input);
         return Ok(event);
     }
-    let stage = if payload.has("toolResult") {
+    let (name, stage) = if payload.has("toolResult") {
         let result = payload.get("toolResult");
         let (kind, text) = (&result["resultType"], &result["textResultForLlm"]);
-        Stage::After(outcome(payload.get("toolName").as_str(), kind.as_str(), text.as_str()))
+        let outcome = outcome(payload.get("toolName").as_str(), kind.as_str(), text.as_str());
+        ("postToolUse", Stage::After(outcome))
     } else if payload.has("error") {
-        Stage::After(Outcome::Failed)
+        ("postToolUseFailure", Stage::After(Outcome::Failed))
     } else {
-        Stage::Before
+        ("preToolUse", Stage::Before)
     };
     Ok(Event {
+        name: name.to_owned(),
         // A subagent's `sessionId` is its own.
         session: payload.text("parentAgentId")?.or(payload.text("sessionId")?),
         cwd: payload.text("cwd")?,
@@ -48,10 +50,8 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
 
 /// A command is a "success" whatever its status, which Copilot writes below the output.
 fn outcome(tool: Option<&str>, kind: Option<&str>, text: Option<&str>) -> Outcome {
-    match (tool, kind) {
-        (Some("bash" | "Bash" | "powershell"), Some("success")) => {
-            outcome_of(text.and_then(exit_code))
-        }
+    match (tool.map(own_name), kind) {
+        (Some("bash" | "powershell"), Some("success")) => outcome_of(text.and_then(exit_code)),
         (_, Some("success")) => Outcome::Succeeded,
         (_, Some("failure")) => Outcome::Failed,
         (_, Some("denied" | "rejected")) => Outcome::Refused,
@@ -64,37 +64,57 @@ fn exit_code(text: &str) -> Option<i64> {
     last.rsplit_once(" completed with exit code ")?.1.parse().ok()
 }
 
+/// One name for a tool that has several, by format or by model.
+pub(super) fn own_name(tool: &str) -> &str {
+    match tool {
+        "Bash" => "bash",
+        "Read" => "view",
+        "Write" => "create",
+        "Edit" | "apply_patch" => "edit",
+        "Grep" | "rg" => "grep",
+        "Glob" => "glob",
+        "WebFetch" => "web_fetch",
+        "WebSearch" => "web_search",
+        "Agent" | "Task" => "task",
+        "Skill" => "skill",
+        _ => tool,
+    }
+}
+
 pub(super) fn tool(input: Input<'_>) -> Described {
-    match input.tool {
-        "bash" | "Bash" => input.shell("command"),
-        "powershell" => input.powershell("command"),
-        "apply_patch" => input.patch("input"),
-        "Edit" if input.value.is_string() => input.patch("input"),
-        "Read" | "Write" | "Edit" if input.has("file_path") && !input.has("path") => {
+    match own_name(input.tool) {
+        "view" | "create" | "edit"
+            if input.has("file_path")
+                && input.tool.starts_with(char::is_uppercase)
+                && !input.has("path") =>
+        {
             claude::tool(input)
         }
-        "view" | "Read" => input.read("path"),
-        "create" | "Write" => input.write("path", "file_text"),
-        "edit" | "Edit" => {
+        "bash" => input.shell("command"),
+        "powershell" => input.powershell("command"),
+        "edit" if input.value.is_string() || input.tool == "apply_patch" => input.patch("input"),
+        "view" => input.read("path"),
+        "create" => input.write("path", "file_text"),
+        "edit" => {
             Ok(input.edit(input.path("path")?, ["old_str", "new_str", "replace_all"])?.into())
         }
-        "grep" | "rg" | "Grep" => {
+        "grep" => {
             input.grep(if input.has("paths") { "paths" } else { "path" }, input.texts("glob")?)
         }
-        "glob" | "Glob" => Ok(Tool::of_class(ToolClass::Search)),
-        "web_fetch" | "WebFetch" => input.fetch("url"),
-        "web_search" | "WebSearch" => Ok(Tool::of_class(ToolClass::Fetch)),
-        "task" | "Task" | "Agent" => Ok(Tool::of_class(ToolClass::Agent)),
-        "skill" | "Skill" => Ok(Tool::of_class(ToolClass::Skill)),
+        "glob" => Ok(Tool::of_class(ToolClass::Search)),
+        "web_fetch" => input.fetch("url"),
+        "web_search" => Ok(Tool::of_class(ToolClass::Fetch)),
+        "task" => Ok(Tool::of_class(ToolClass::Agent)),
+        "skill" => Ok(Tool::of_class(ToolClass::Skill)),
         // An MCP tool is `server-tool`, and no built-in tool has a dash.
         name if name.contains('-') => Ok(Tool::of_class(ToolClass::Mcp)),
         _ => Ok(Tool::default()),
     }
 }
 
-/// Each format ignores the other's replies, and only Claude Code's names its events.
+/// Each format ignores the other's replies, and Copilot's own starts its events in lower case.
 pub(super) fn reply(event: &Event, answer: Answer<'_>) -> Reply {
-    if event.name.is_empty() {
+    if event.name.starts_with(char::is_lowercase) {
         claude::fields(answer).map_or_else(Reply::silence, |fields| Reply::json(&fields))
     } else {
         claude::reply(event, answer)

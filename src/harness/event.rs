@@ -21,6 +21,7 @@ pub struct Event {
     /// The harness's name for this kind of event; empty if it gives none.
     pub(super) name: String,
     pub(super) stage: Stage,
+    pub(super) timestamp: Option<String>,
     pub(super) session: Option<String>,
     pub(super) call_id: Option<String>,
     pub(super) parent_call_id: Option<String>,
@@ -76,7 +77,12 @@ impl Event {
         } else {
             claude::event
         };
-        read(&mut payload)
+        let timestamp = match payload.get("timestamp") {
+            Value::String(text) => Some(text.clone()),
+            Value::Number(number) => Some(number.to_string()),
+            _ => None,
+        };
+        Ok(Self { timestamp, ..read(&mut payload)? })
     }
 
     pub(super) fn new(harness: Harness, stage: Stage) -> Self {
@@ -84,6 +90,7 @@ impl Event {
             harness,
             name: String::new(),
             stage,
+            timestamp: None,
             session: None,
             call_id: None,
             parent_call_id: None,
@@ -120,6 +127,40 @@ impl Event {
         {
             self.stage = Stage::After(outcome);
         }
+    }
+
+    /// The harness's name for this kind of event, which tells apart the forms in which one call
+    /// can arrive. Empty for a bare record.
+    pub fn channel(&self) -> &str {
+        &self.name
+    }
+
+    /// When the harness made the event, as the payload spells it.
+    pub fn timestamp(&self) -> Option<&str> {
+        self.timestamp.as_deref()
+    }
+
+    /// The tool and its input as text that is the same in every event about one call, less what
+    /// does not change a command's effect. Compare it; do not parse it.
+    pub fn identity(&self) -> String {
+        let tool = if self.harness == Harness::Copilot {
+            copilot::own_name(&self.tool)
+        } else {
+            &self.tool
+        };
+        let mut input = self.input.clone();
+        if let ("Bash" | "bash" | "Shell" | "run_shell_command", Value::Object(fields)) =
+            (tool, &mut input)
+        {
+            fields.retain(|name, value| match name.as_str() {
+                "description" | "timeout" => false,
+                // Cursor repeats the event's folder here in one form only.
+                "cwd" | "working_directory" => value != "" && value.as_str() != self.cwd.as_deref(),
+                _ => true,
+            });
+        }
+        input.sort_all_objects();
+        format!("{tool} {input}")
     }
 
     /// The session's id. A subagent shares its parent's.
