@@ -1,8 +1,13 @@
-//! SQL text to its statements.
+//! SQL text to its statements. Comments and literals are never taken for keywords.
 
 use std::ops::Range;
 
+use logos::{Lexer, Logos};
+
 use crate::text::Text;
+
+/// Enough for `DROP MATERIALIZED VIEW IF EXISTS name`.
+const LEADING_WORDS: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Statement {
@@ -20,6 +25,203 @@ pub(super) enum Dialect {
     MySql,
 }
 
-pub(super) fn statements(_text: &str, _dialect: Dialect) -> Vec<Statement> {
-    Vec::new()
+#[derive(Logos, Clone, Copy, PartialEq, Eq)]
+enum Token {
+    #[regex(r"[ \t\r\n\x0c\u{feff}]+")]
+    Space,
+    #[regex(r"[A-Za-z_][A-Za-z0-9_$]*")]
+    Word,
+    #[regex(r#"['"`]|[eE]'"#)]
+    Quote,
+    #[regex(r"\$([A-Za-z_][A-Za-z0-9_]*)?\$")]
+    DollarQuote,
+    #[token("--")]
+    Dashes,
+    #[token("#")]
+    Hash,
+    #[token("/*")]
+    Comment,
+    /// MySQL runs what is inside one of these.
+    #[regex(r"/\*M?![0-9]*")]
+    VersionComment,
+    #[token("\\")]
+    Backslash,
+    #[token(".")]
+    Dot,
+    #[token(";")]
+    Semicolon,
+}
+
+pub(super) fn statements(text: &str, dialect: Dialect) -> Vec<Statement> {
+    let mut splitter = Splitter::default();
+    splitter.split(text, dialect);
+    splitter.done
+}
+
+#[derive(Default)]
+struct Splitter {
+    done: Vec<Statement>,
+    current: Option<Statement>,
+    /// The tag that closes the `DO` block that is being read.
+    block: Option<Text>,
+}
+
+impl Splitter {
+    fn split(&mut self, text: &str, dialect: Dialect) {
+        let mysql = dialect == Dialect::MySql;
+        let mut lexer = Token::lexer(text);
+        while let Some(token) = lexer.next() {
+            let (spelt, rest) = (lexer.slice(), lexer.remainder());
+            match token {
+                Ok(Token::Space) => self.space(),
+                Ok(Token::Semicolon) => self.finish(),
+                Ok(Token::Word) => self.word(spelt, lexer.span()),
+                Ok(Token::Quote) => {
+                    let escapes = spelt.len() > 1 || mysql && spelt != "`";
+                    lexer.bump(quoted_length(rest, spelt, escapes));
+                    let is_name = spelt == "`" || spelt == "\"" && !mysql;
+                    self.push(if is_name { lexer.slice() } else { "''" }, lexer.span());
+                }
+                Ok(Token::DollarQuote) if !mysql => self.dollar_quote(&mut lexer),
+                // To MySQL, `1--1` is a sum.
+                Ok(Token::Dashes) if !mysql || rest.starts_with(char::is_whitespace) => {
+                    skip_to(&mut lexer, "\n");
+                    self.space();
+                }
+                Ok(Token::Hash) if mysql => {
+                    skip_to(&mut lexer, "\n");
+                    self.space();
+                }
+                Ok(Token::VersionComment) if mysql => self.space(),
+                Ok(Token::Comment | Token::VersionComment) => {
+                    skip_to(&mut lexer, "*/");
+                    self.space();
+                }
+                // The client's own commands (`\c shop`, `.tables`) need no semicolon.
+                Ok(Token::Backslash) => {
+                    self.finish();
+                    let length = rest.find(['\n', ';', '\\']).unwrap_or(rest.len());
+                    lexer.bump(if mysql { rest.ceil_char_boundary(1) } else { length });
+                }
+                Ok(Token::Dot) if self.current.is_none() => skip_to(&mut lexer, "\n"),
+                _ => self.push(spelt, lexer.span()),
+            }
+        }
+        self.finish();
+    }
+
+    /// The body of a `DO` runs at once, so it is code. Any other is a literal.
+    fn dollar_quote(&mut self, lexer: &mut Lexer<'_, Token>) {
+        let tag = lexer.slice();
+        let after_do =
+            |statement: &Statement| statement.words.split(' ').next().is_some_and(|w| w == "DO");
+        if self.block.as_deref() == Some(tag) {
+            self.block = None;
+            self.finish();
+        } else if self.block.is_none() && self.current.as_ref().is_some_and(after_do) {
+            self.block = Some(tag.into());
+            self.finish();
+        } else {
+            skip_to(lexer, tag);
+            self.push("''", lexer.span());
+        }
+    }
+
+    fn word(&mut self, word: &str, range: Range<usize>) {
+        let is = |keyword: &&str| word.eq_ignore_ascii_case(keyword);
+        // `GO` ends a batch in SQL Server; the rest lead into a statement of a procedure.
+        if is(&"GO") || self.block.is_some() && ["BEGIN", "THEN", "ELSE", "LOOP"].iter().any(is) {
+            return self.finish();
+        }
+        self.push(word, range);
+        if let Some(Statement { words, .. }) = &mut self.current
+            && words.len() < 256
+            && words.split(' ').count() < LEADING_WORDS
+        {
+            if !words.is_empty() {
+                words.push(' ');
+            }
+            words.extend(word.chars().map(|c| c.to_ascii_uppercase()));
+        }
+    }
+
+    fn push(&mut self, text: &str, range: Range<usize>) {
+        let statement = self.current.get_or_insert_with(|| Statement {
+            range: range.clone(),
+            words: Text::default(),
+            content: String::new(),
+        });
+        statement.range.end = range.end;
+        statement.content.push_str(text);
+    }
+
+    fn space(&mut self) {
+        if let Some(statement) = self.current.as_mut().filter(|it| !it.content.ends_with(' ')) {
+            statement.content.push(' ');
+        }
+    }
+
+    fn finish(&mut self) {
+        if let Some(mut statement) = self.current.take().filter(|it| !it.words.is_empty()) {
+            statement.content.truncate(statement.content.trim_end().len());
+            self.done.push(statement);
+        }
+    }
+}
+
+/// Moves past the next `end`, or to the end of the text.
+fn skip_to(lexer: &mut Lexer<'_, Token>, end: &str) {
+    let rest = lexer.remainder();
+    lexer.bump(rest.find(end).map_or(rest.len(), |at| at + end.len()));
+}
+
+/// The bytes of `rest` up to and with the quote that matches `opening`.
+fn quoted_length(rest: &str, opening: &str, escapes: bool) -> usize {
+    let mut chars = rest.char_indices().peekable();
+    while let Some((at, c)) = chars.next() {
+        if c == '\\' && escapes {
+            chars.next();
+        } else if matches!(c, '\'' | '"' | '`')
+            && opening.ends_with(c)
+            && chars.next_if(|&(_, next)| next == c).is_none()
+        {
+            return at + 1;
+        }
+    }
+    rest.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Dialect::*, *};
+
+    #[test]
+    fn only_code_gives_a_statement_its_words() {
+        for (dialect, text, expected) in [
+            (Standard, "begin;\r\n drop\ttable t; ", "BEGIN|DROP TABLE T"),
+            (Standard, "\u{feff}-- drop table a;\nDROP/* ; */TABLE b", "DROP TABLE B"),
+            (Standard, "select 'it''s; drop table t', \"a;b\"", "SELECT"),
+            (Standard, r"select '\'; drop table t", "SELECT|DROP TABLE T"),
+            (Standard, r"select E'\'; drop table t'", "SELECT"),
+            (Standard, "select $x$; drop $$ table t$x$; end", "SELECT|END"),
+            (Standard, "do $$ begin if a then drop table t; end if; end $$", "DO|IF A|DROP TABLE T|END IF|END"),
+            (Standard, "\\c shop\ntruncate t \\g\n.mode csv\ndrop view v", "TRUNCATE T|DROP VIEW V"),
+            (Standard, "use shop\nGO\ndrop table t", "USE SHOP|DROP TABLE T"),
+            (Standard, "/*! drop table t */ select 'é", "SELECT"),
+            (MySql, r"select '\'; drop table t' # ; drop table u", "SELECT"),
+            (MySql, "/*!40000 drop database d */; select 1--1; drop table t", "DROP DATABASE D|SELECT|DROP TABLE T"),
+            (MySql, r"select 1\G drop table t\", "SELECT|DROP TABLE T"),
+        ] {
+            let words: Vec<_> = statements(text, dialect).into_iter().map(|it| it.words).collect();
+            assert_eq!(words.join("|"), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn content_has_no_comments_or_literals() {
+        let text = " delete from \"t\" -- all\n where a = 'x' ;";
+        let [statement] = &statements(text, Standard)[..] else { panic!() };
+        assert_eq!(statement.content, "delete from \"t\" where a = ''");
+        assert_eq!(&text[statement.range.clone()], text.trim_matches([' ', ';']));
+    }
 }

@@ -1,4 +1,18 @@
 //! The file effects and spawned commands that Python, JavaScript, Perl or Ruby code spells out.
+//!
+//! [`tree`] gives the four languages one shape. An evaluator then walks it once, taking every
+//! branch and following constants, and [`library`] says what each language's functions do.
+
+mod effects;
+mod evaluator;
+mod expression;
+mod library;
+mod quoting;
+mod statement;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod value;
 
 use std::ops::Range;
 
@@ -37,14 +51,14 @@ pub(super) struct Surroundings<'a> {
 }
 
 /// One effect, and the bytes of the code that spell it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Finding {
     pub range: Range<usize>,
     pub effect: Effect,
 }
 
 /// Computed parts of any text here are [`crate::text::UNKNOWN`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Effect {
     /// A read, write or delete. `path` is already resolved.
     File {
@@ -78,11 +92,12 @@ pub(super) enum Effect {
     Dynamic,
 }
 
-/// The effects of `code` in source order, or the limit that it passes.
+/// The effects of `code` in the order that they would happen, or the limit that it passes.
 pub(super) fn scan(
-    _language: Language,
-    _code: &str,
-    _around: &Surroundings<'_>,
+    language: Language,
+    code: &str,
+    around: &Surroundings<'_>,
 ) -> Result<Vec<Finding>, String> {
-    Ok(Vec::new())
+    let mut allowance = evaluator::Allowance::for_code(code);
+    evaluator::run(language, code, around, &mut allowance)
 }
