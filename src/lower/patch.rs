@@ -116,10 +116,14 @@ fn diff(text: &str, strip: Option<usize>) -> Vec<FileChange> {
             let is_absent = |name: &str| file_name(name, Some(0)) == "/dev/null";
             let (path, change) = match header {
                 Some(FileChange {
-                    path, change: moved @ Change::Update { move_to: Some(_), .. }, ..
+                    path,
+                    change: moved @ Change::Update { move_to: Some(_), .. },
+                    ..
                 }) => (path, moved),
                 _ if is_absent(new) => (file_name(old, strip), Change::Delete),
-                _ if is_absent(old) => (file_name(new, strip), Change::Add { content: String::new() }),
+                _ if is_absent(old) => {
+                    (file_name(new, strip), Change::Add { content: String::new() })
+                }
                 _ => (file_name(new, strip), Change::update(None)),
             };
             changes.push(FileChange { range, path, change });
@@ -145,7 +149,11 @@ fn diff(text: &str, strip: Option<usize>) -> Vec<FileChange> {
 }
 
 /// Reads the lines that `header` counts, among which `--- x` is a removed `-- x`.
-fn hunk<'a>(header: &str, lines: &mut Peekable<impl Iterator<Item = Line<'a>>>, change: &mut Change) {
+fn hunk<'a>(
+    header: &str,
+    lines: &mut Peekable<impl Iterator<Item = Line<'a>>>,
+    change: &mut Change,
+) {
     let mut counts = header.split(' ').skip(1).map(|side| match side.split_once(',') {
         Some((_, count)) => count.parse().unwrap_or(0),
         None => usize::from(side.starts_with(['-', '+'])),

@@ -204,12 +204,24 @@ mod tests {
             (Standard, r"select '\'; drop table t", "SELECT|DROP TABLE T"),
             (Standard, r"select E'\'; drop table t'", "SELECT"),
             (Standard, "select $x$; drop $$ table t$x$; end", "SELECT|END"),
-            (Standard, "do $$ begin if a then drop table t; end if; end $$", "DO|IF A|DROP TABLE T|END IF|END"),
-            (Standard, "\\c shop\ntruncate t \\g\n.mode csv\ndrop view v", "TRUNCATE T|DROP VIEW V"),
+            (
+                Standard,
+                "do $$ begin if a then drop table t; end if; end $$",
+                "DO|IF A|DROP TABLE T|END IF|END",
+            ),
+            (
+                Standard,
+                "\\c shop\ntruncate t \\g\n.mode csv\ndrop view v",
+                "TRUNCATE T|DROP VIEW V",
+            ),
             (Standard, "use shop\nGO\ndrop table t", "USE SHOP|DROP TABLE T"),
             (Standard, "/*! drop table t */ select 'é", "SELECT"),
             (MySql, r"select '\'; drop table t' # ; drop table u", "SELECT"),
-            (MySql, "/*!40000 drop database d */; select 1--1; drop table t", "DROP DATABASE D|SELECT|DROP TABLE T"),
+            (
+                MySql,
+                "/*!40000 drop database d */; select 1--1; drop table t",
+                "DROP DATABASE D|SELECT|DROP TABLE T",
+            ),
             (MySql, r"select 1\G drop table t\", "SELECT|DROP TABLE T"),
         ] {
             let words: Vec<_> = statements(text, dialect).into_iter().map(|it| it.words).collect();

@@ -18,8 +18,14 @@ use crate::{
 };
 
 impl<'a> Evaluator<'a> {
-    pub fn apply(&mut self, operation: Operation, arguments: &Items<'a>, at: &Range<usize>) -> Value<'a> {
-        let by_name = || ["path", "file", "src", "args", "url"].iter().find_map(|name| arguments.get(name));
+    pub fn apply(
+        &mut self,
+        operation: Operation,
+        arguments: &Items<'a>,
+        at: &Range<usize>,
+    ) -> Value<'a> {
+        let by_name =
+            || ["path", "file", "src", "args", "url"].iter().find_map(|name| arguments.get(name));
         let first = arguments.listed.first().cloned().or_else(by_name).unwrap_or_default();
         let second = arguments.get("dst").unwrap_or_else(|| arguments.at(1));
         if !self.spend(first.size() + second.size() + self.cwd.len()) {
@@ -34,10 +40,14 @@ impl<'a> Evaluator<'a> {
                 self.touch(Kind::Write, &first, false, Some(&second), at);
                 return Value::File(first.choices());
             }
-            Operation::Dump if second.is_text() => self.touch(Kind::Write, &second, false, Some(&first), at),
+            Operation::Dump if second.is_text() => {
+                self.touch(Kind::Write, &second, false, Some(&first), at)
+            }
             Operation::Dump => {}
             Operation::Open => return self.open(first, arguments, at),
-            Operation::Delete => self.touch(Kind::Delete, &first, arguments.is_set("recursive"), None, at),
+            Operation::Delete => {
+                self.touch(Kind::Delete, &first, arguments.is_set("recursive"), None, at)
+            }
             Operation::DeleteEach | Operation::DeleteTree => {
                 let is_tree = operation == Operation::DeleteTree;
                 let others = arguments.listed.iter().skip(1).filter(|it| it.is_text());
@@ -50,7 +60,9 @@ impl<'a> Evaluator<'a> {
                 cwd,
             }),
             // Tables have a `rename` too, and strings a `replace` with two arguments.
-            Operation::Move | Operation::Replace if operation == Operation::Move || arguments.listed.len() == 2 => {
+            Operation::Move | Operation::Replace
+                if operation == Operation::Move || arguments.listed.len() == 2 =>
+            {
                 if first.is_text() || second.is_text() {
                     self.transfer(&first, &second, at, |from, to, _| Effect::Move { from, to });
                 }
@@ -67,13 +79,19 @@ impl<'a> Evaluator<'a> {
                     self.report(at, Effect::Sql { statements: sql.to_string() });
                 }
             }
-            Operation::Evaluate => return self.nested(|this| {
-                this.evaluate(&first, at);
-                Value::Unknown
-            }),
+            Operation::Evaluate => {
+                return self.nested(|this| {
+                    this.evaluate(&first, at);
+                    Value::Unknown
+                });
+            }
             Operation::ChangeFolder => self.cwd = resolve(&self.cwd, &first.first()),
             Operation::Map | Operation::Filter => {
-                let (list, function) = if self.language == Language::Python { (second, first) } else { (first, second) };
+                let (list, function) = if self.language == Language::Python {
+                    (second, first)
+                } else {
+                    (first, second)
+                };
                 let result = self.nested(|this| this.call(&function, Items::of([list.each()]), at));
                 return if operation == Operation::Map { Value::list([result]) } else { list };
             }
@@ -83,7 +101,13 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The operations that have no effect.
-    fn compute(&mut self, operation: Operation, first: Value<'a>, second: Value<'a>, arguments: &Items<'a>) -> Value<'a> {
+    fn compute(
+        &mut self,
+        operation: Operation,
+        first: Value<'a>,
+        second: Value<'a>,
+        arguments: &Items<'a>,
+    ) -> Value<'a> {
         let around = self.around;
         let cwd = Value::text(self.cwd.clone());
         let folder = if arguments.listed.is_empty() { Value::text(".") } else { first.clone() };
@@ -110,16 +134,22 @@ impl<'a> Evaluator<'a> {
             }
             Operation::FileName => first.map(|path| file_name(path).into()),
             Operation::WithName => self.combine(&first.map(parent), &second, join),
-            Operation::Glob if second.is_text() => Value::list([self.combine(&first, &second.map(wildcards), join)]),
+            Operation::Glob if second.is_text() => {
+                Value::list([self.combine(&first, &second.map(wildcards), join)])
+            }
             Operation::Glob if self.language == Language::Perl => {
                 Value::list([first.map(|pattern| wildcards(&expand_home(pattern, around.home)))])
             }
             Operation::Glob => Value::list([first.map(wildcards)]),
-            Operation::GlobBelow => Value::list([self.combine(&first, &second, |folder, pattern| {
-                format_compact!("{folder}/{DEEP}/{}", wildcards(pattern))
-            })]),
+            Operation::GlobBelow => {
+                Value::list([self.combine(&first, &second, |folder, pattern| {
+                    format_compact!("{folder}/{DEEP}/{}", wildcards(pattern))
+                })])
+            }
             Operation::Names => Value::list([Value::text(wildcards("*"))]),
-            Operation::Children => Value::list([folder.map(|folder| format_compact!("{folder}/{WILD}"))]),
+            Operation::Children => {
+                Value::list([folder.map(|folder| format_compact!("{folder}/{WILD}"))])
+            }
             Operation::Walk => {
                 let names = Value::list([Value::text(wildcards("*"))]);
                 let below = folder.map(|folder| format_compact!("{folder}/{DEEP}"));
@@ -137,17 +167,23 @@ impl<'a> Evaluator<'a> {
                 Value::list(words.take(EXPANSION).map(Value::text))
             }
             Operation::Slice => match (first.items(), second) {
-                (Some(items), Value::Number(start)) => Value::list(items.listed.iter().skip(start).cloned()),
+                (Some(items), Value::Number(start)) => {
+                    Value::list(items.listed.iter().skip(start).cloned())
+                }
                 _ => Value::Unknown,
             },
             Operation::JoinWith => match (first.items(), second.items()) {
                 (Some(items), _) => self.join_with(&second.first(), &items.listed),
                 (_, Some(items)) => self.join_with(&first.first(), &items.listed),
-                _ if self.language == Language::Ruby => self.fold(first, arguments.listed.iter().skip(1), join),
+                _ if self.language == Language::Ruby => {
+                    self.fold(first, arguments.listed.iter().skip(1), join)
+                }
                 _ => Value::Unknown,
             },
             Operation::NextArgument => {
-                let all = self.variable("@_").unwrap_or_else(|| Value::list(around.arguments.iter().cloned().map(Value::text)));
+                let all = self.variable("@_").unwrap_or_else(|| {
+                    Value::list(around.arguments.iter().cloned().map(Value::text))
+                });
                 self.declare("@_", Value::list(all.members().iter().skip(1).cloned()));
                 all.members().first().cloned().unwrap_or_default()
             }
@@ -194,7 +230,9 @@ impl<'a> Evaluator<'a> {
     fn join_with(&mut self, separator: &str, parts: &[Value<'a>]) -> Value<'a> {
         match parts {
             [first, rest @ ..] if parts.len() <= EXPANSION => {
-                self.fold(first.clone(), rest.iter(), |left, right| format_compact!("{left}{separator}{right}"))
+                self.fold(first.clone(), rest.iter(), |left, right| {
+                    format_compact!("{left}{separator}{right}")
+                })
             }
             _ => Value::Unknown,
         }
@@ -205,7 +243,11 @@ impl<'a> Evaluator<'a> {
         let (whole, old, new) = (text.first(), old.first(), new.first());
         if !whole.starts_with(UNKNOWN) && !old.contains(UNKNOWN) {
             let growth = text.size().saturating_mul(new.len()) / old.len().max(1);
-            return if growth < 1 << 16 { text.map(|it| it.replace(&*old, &new).into()) } else { Value::Unknown };
+            return if growth < 1 << 16 {
+                text.map(|it| it.replace(&*old, &new).into())
+            } else {
+                Value::Unknown
+            };
         }
         let kept: rustc_hash::FxHashSet<_> = old.lines().map(str::trim).collect();
         let added = new.lines().filter(|line| !kept.contains(line.trim()));
@@ -213,7 +255,14 @@ impl<'a> Evaluator<'a> {
         Value::text(added.fold(Text::from(earlier), |text, line| text + line + "\n") + "\0")
     }
 
-    fn touch(&mut self, kind: Kind, paths: &Value<'a>, recursive: bool, content: Option<&Value<'a>>, at: &Range<usize>) {
+    fn touch(
+        &mut self,
+        kind: Kind,
+        paths: &Value<'a>,
+        recursive: bool,
+        content: Option<&Value<'a>>,
+        at: &Range<usize>,
+    ) {
         let content = content.filter(|content| content.is_text()).map(|it| it.choices().join("\n"));
         for path in paths.choices().iter().filter(|path| !path.is_empty()) {
             if self.spend(self.cwd.len() + content.as_ref().map_or(0, String::len)) {
@@ -223,11 +272,22 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn transfer(&mut self, from: &Value<'a>, to: &Value<'a>, at: &Range<usize>, effect: fn(Text, Text, Text) -> Effect) {
+    fn transfer(
+        &mut self,
+        from: &Value<'a>,
+        to: &Value<'a>,
+        at: &Range<usize>,
+        effect: fn(Text, Text, Text) -> Effect,
+    ) {
         let (from, to) = (from.choices(), to.choices());
-        for (from, to) in from.iter().flat_map(|from| to.iter().map(move |to| (from, to))).take(EXPANSION) {
+        for (from, to) in
+            from.iter().flat_map(|from| to.iter().map(move |to| (from, to))).take(EXPANSION)
+        {
             if self.spend(from.len() + to.len() + self.cwd.len()) {
-                self.report(at, effect(resolve(&self.cwd, from), resolve(&self.cwd, to), self.cwd.clone()));
+                self.report(
+                    at,
+                    effect(resolve(&self.cwd, from), resolve(&self.cwd, to), self.cwd.clone()),
+                );
             }
         }
     }
@@ -273,25 +333,40 @@ impl<'a> Evaluator<'a> {
         let others = arguments.listed.iter().skip(1).filter(is_word);
         let words: Vec<_> = std::iter::once(first).chain(others).flat_map(Value::members).collect();
         let is_line = words.len() == 1 && first.items().is_none() || arguments.is_set("shell");
-        let words: Vec<_> = words.into_iter().map(|word| match word {
-            Value::Name(name) if name == "sys.executable" => Value::text("python3").choices(),
-            Value::Name(name) if name == "process.execPath" => Value::text("node").choices(),
-            _ => word.choices(),
-        }).collect();
+        let words: Vec<_> = words
+            .into_iter()
+            .map(|word| match word {
+                Value::Name(name) if name == "sys.executable" => Value::text("python3").choices(),
+                Value::Name(name) if name == "process.execPath" => Value::text("node").choices(),
+                _ => word.choices(),
+            })
+            .collect();
         // Every choice for a word is tried, though not in every combination.
         for index in 0..words.iter().map(|word| word.len()).max().unwrap_or(0) {
-            let argv: Vec<Text> = words.iter().filter_map(|word| word.get(index).or(word.last())).cloned().collect();
+            let argv: Vec<Text> =
+                words.iter().filter_map(|word| word.get(index).or(word.last())).cloned().collect();
             if !self.spend(cwd.len() + argv.iter().map(|word| word.len() + 1).sum::<usize>()) {
                 return;
             }
             let cwd = cwd.clone();
-            self.report(at, if is_line { Effect::Shell { command: argv.join(" "), cwd } } else { Effect::Exec { argv, cwd } });
+            self.report(
+                at,
+                if is_line {
+                    Effect::Shell { command: argv.join(" "), cwd }
+                } else {
+                    Effect::Exec { argv, cwd }
+                },
+            );
         }
     }
 }
 
 /// `template` with `values` in place of each `%s`, `{}`, `{0}` or `{name}`.
-pub(super) fn fill<'a>(evaluator: &mut Evaluator<'a>, template: &Value<'a>, values: &Items<'a>) -> Value<'a> {
+pub(super) fn fill<'a>(
+    evaluator: &mut Evaluator<'a>,
+    template: &Value<'a>,
+    values: &Items<'a>,
+) -> Value<'a> {
     let template = template.first();
     let (mut filled, mut rest) = (Value::text(""), template.as_str());
     for index in 0..NESTING {
@@ -300,14 +375,19 @@ pub(super) fn fill<'a>(evaluator: &mut Evaluator<'a>, template: &Value<'a>, valu
         let Some((key, after)) = slot.split_once(closers) else { break };
         let key = key.trim_matches(['%', '{']);
         let value = values.get(key).unwrap_or_else(|| values.at(key.parse().unwrap_or(index)));
-        filled = evaluator.combine(&filled, &value, |left, right| format_compact!("{left}{before}{right}"));
+        filled = evaluator
+            .combine(&filled, &value, |left, right| format_compact!("{left}{before}{right}"));
         rest = after;
     }
     evaluator.add(&filled, &Value::text(rest))
 }
 
 pub(super) fn join(folder: &str, path: &str) -> Text {
-    if path.starts_with('/') || folder.is_empty() { path.into() } else { format_compact!("{folder}/{path}") }
+    if path.starts_with('/') || folder.is_empty() {
+        path.into()
+    } else {
+        format_compact!("{folder}/{path}")
+    }
 }
 
 fn parent(path: &str) -> Text {
@@ -338,8 +418,8 @@ fn wildcards(pattern: &str) -> Text {
 /// Tells `db.exec("DROP TABLE t")` from `pattern.exec("some text")`.
 fn is_sql(text: &str) -> bool {
     const STARTS: [&str; 17] = [
-        "select", "insert", "update", "delete", "drop", "truncate", "create", "alter", "with", "begin",
-        "grant", "revoke", "pragma", "set", "do", "--", "/*",
+        "select", "insert", "update", "delete", "drop", "truncate", "create", "alter", "with",
+        "begin", "grant", "revoke", "pragma", "set", "do", "--", "/*",
     ];
     let word = text.split([' ', '\t', '\r', '\n', ';']).find(|word| !word.is_empty());
     word.is_some_and(|word| STARTS.iter().any(|start| word.eq_ignore_ascii_case(start)))

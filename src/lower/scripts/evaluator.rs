@@ -99,7 +99,8 @@ impl<'a> Evaluator<'a> {
     pub fn spend(&mut self, bytes: usize) -> bool {
         self.allowance.bytes = self.allowance.bytes.saturating_sub(bytes);
         if self.allowance.bytes == 0 {
-            self.failure.get_or_insert_with(|| "a script builds too much text to follow".to_owned());
+            self.failure
+                .get_or_insert_with(|| "a script builds too much text to follow".to_owned());
         }
         self.failure.is_none()
     }

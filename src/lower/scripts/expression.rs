@@ -99,14 +99,18 @@ impl<'a> Evaluator<'a> {
     fn chain(&mut self, trees: &mut Trees<'a>) -> Value<'a> {
         while eat(trees, &["await", "async", "new", "not", "!", "&", "\\"]).is_some() {}
         let Some(first) = trees.first() else { return Value::Unknown };
-        let start = first.range.start;
+        let (start, length) = (first.range.start, trees.len());
         let Some(mut value) = self.primary(trees) else { return Value::Unknown };
-        if first.name().is_some_and(|name| !name.starts_with(['$', '@']))
+        let is_variable = first.word().starts_with(['$', '@']) && self.language != JavaScript;
+        if first.name().is_some()
+            && !is_variable
+            && trees.len() + 1 == length
             && let Some((arguments, end)) = self.call_arguments(trees, first, &value)
         {
             value = self.call(&value, arguments, &(start..end));
         }
-        let dots: &[&str] = if self.language == Perl { &["->", "::"] } else { &[".", "?.", "&.", "::"] };
+        let dots: &[&str] =
+            if self.language == Perl { &["->", "::"] } else { &[".", "?.", "&.", "::"] };
         loop {
             let dotted = eat(trees, dots).is_some();
             let Some((next, rest)) = trees.split_first() else { return value };
@@ -121,7 +125,9 @@ impl<'a> Evaluator<'a> {
                                     name.ends_with(WILD).then(|| format_compact!("{name}{ending}"))
                                 });
                             } else if matches!(*name, "append" | "push" | "extend")
-                                && value.items().is_some_and(|items| items.listed.len() < NAME_BYTES)
+                                && value
+                                    .items()
+                                    .is_some_and(|items| items.listed.len() < NAME_BYTES)
                             {
                                 let longer = self.add(&value, &arguments.at(0));
                                 self.assign(first.word(), longer);
@@ -140,7 +146,9 @@ impl<'a> Evaluator<'a> {
                     *trees = rest;
                     self.subscript(&value, inside)
                 }
-                Node::Group(Bracket::Curly, inside) if self.language == Perl && first.word().starts_with('$') => {
+                Node::Group(Bracket::Curly, inside)
+                    if self.language == Perl && first.word().starts_with('$') =>
+                {
                     *trees = rest;
                     match &inside[..] {
                         [Tree { node: Node::Name(key), .. }] => self.member(&value, key),
@@ -188,7 +196,9 @@ impl<'a> Evaluator<'a> {
         };
         *trees = rest;
         // Python joins strings that stand side by side.
-        let is_string = |tree: &Tree<'_>| matches!(tree.node, Node::Literal(_) | Node::Group(Bracket::Template, _));
+        let is_string = |tree: &Tree<'_>| {
+            matches!(tree.node, Node::Literal(_) | Node::Group(Bracket::Template, _))
+        };
         if self.language == Python && is_string(first) && rest.first().is_some_and(is_string) {
             let others = self.template(take_until(trees, |tree| !is_string(tree)));
             return Some(self.add(&value, &others));
@@ -233,7 +243,9 @@ impl<'a> Evaluator<'a> {
         for mut piece in between_commas(trees) {
             let spreads = eat(&mut piece, &["*", "...", ":"]).is_some_and(|mark| mark != ":");
             match piece {
-                [key, mark, rest @ ..] if marks.contains(&mark.word()) && key.word() != "lambda" => {
+                [key, mark, rest @ ..]
+                    if marks.contains(&mark.word()) && key.word() != "lambda" =>
+                {
                     let key = match &key.node {
                         Node::Literal(key) => key,
                         _ => key.word(),
@@ -278,9 +290,11 @@ impl<'a> Evaluator<'a> {
                 Items::of([self.template(pieces)])
             }
             _ if !is_bare => return None,
-            Some(Node::Mark("::" | "->")) => return None,
+            Some(Node::Mark(_)) if callee.word().starts_with(char::is_uppercase) => return None,
             Some(Node::Group(Bracket::Square, _)) if !is_spaced => return None,
-            Some(Node::Mark(_)) | None if matches!(value, Value::Text(_) | Value::List(_)) => return None,
+            Some(Node::Mark(_)) | None if matches!(value, Value::Text(_) | Value::List(_)) => {
+                return None;
+            }
             Some(Node::Mark(_)) | None => Items::default(),
             Some(_) => {
                 let ends = |tree: &Tree<'_>| {
@@ -301,7 +315,11 @@ impl<'a> Evaluator<'a> {
                 Some(_) => take_until(&mut body, |tree| tree.word() == "|"),
                 None => &[],
             };
-            arguments.listed.push(self.define(Function { start: block.range.start, parameters, body }));
+            arguments.listed.push(self.define(Function {
+                start: block.range.start,
+                parameters,
+                body,
+            }));
         }
         let last = before.iter().take(before.len() - trees.len()).next_back();
         Some((arguments, last.unwrap_or(callee).range.end))
@@ -324,14 +342,19 @@ impl<'a> Evaluator<'a> {
 
     pub fn member(&mut self, value: &Value<'a>, name: &str) -> Value<'a> {
         match (value, name) {
-            (Value::Name(_), "promises" | "default" | "posix") | (Value::File(_), "name" | "path") => value.clone(),
-            (Value::Name(owner), _) if library::is_environment(owner) && !matches!(name, "get" | "fetch") => {
+            (Value::Name(_), "promises" | "default" | "posix")
+            | (Value::File(_), "name" | "path") => value.clone(),
+            (Value::Name(owner), _)
+                if library::is_environment(owner) && !matches!(name, "get" | "fetch") =>
+            {
                 self.apply(Operation::Variable, &Items::of([Value::text(name)]), &(0..0))
             }
             (Value::Name(owner), _) => {
                 let path = format_compact!("{owner}.{name}");
                 let is_own = matches!(owner.as_str(), "self" | "this");
-                let method = |this: &mut Self| this.variable(name).filter(|it| is_own && matches!(it, Value::Function(_)));
+                let method = |this: &mut Self| {
+                    this.variable(name).filter(|it| is_own && matches!(it, Value::Function(_)))
+                };
                 self.variable(&path).or_else(|| method(self)).unwrap_or_else(|| self.constant(path))
             }
             (Value::List(items), _) => items.get(name).unwrap_or_default(),
@@ -350,13 +373,20 @@ impl<'a> Evaluator<'a> {
             (Value::List(_), Value::Number(_), [_, colon]) if colon.word() == ":" => {
                 self.apply(Operation::Slice, &Items::of([value.clone(), key]), &(0..0))
             }
-            (Value::Name(name), ..) if name == "Dir" => self.apply(Operation::Glob, &Items::of([key]), &(0..0)),
+            (Value::Name(name), ..) if name == "Dir" => {
+                self.apply(Operation::Glob, &Items::of([key]), &(0..0))
+            }
             (_, Value::Text(_), _) => self.member(value, &key.first()),
             _ => Value::Unknown,
         }
     }
 
-    pub fn call(&mut self, callee: &Value<'a>, mut arguments: Items<'a>, range: &Range<usize>) -> Value<'a> {
+    pub fn call(
+        &mut self,
+        callee: &Value<'a>,
+        mut arguments: Items<'a>,
+        range: &Range<usize>,
+    ) -> Value<'a> {
         let operation = match callee {
             Value::Function(function) => return self.invoke(*function, &arguments),
             Value::Name(name) => library::function(self.language, name),
@@ -373,7 +403,11 @@ impl<'a> Evaluator<'a> {
         }
         let cwd = self.cwd.clone();
         let value = self.apply(operation, &arguments, range);
-        let item = if value.items().is_some() && self.language == Ruby { value.each() } else { value.clone() };
+        let item = if value.items().is_some() && self.language == Ruby {
+            value.each()
+        } else {
+            value.clone()
+        };
         // `Dir.chdir` with a block goes back afterwards.
         if self.call_back(&arguments, &item) && operation == Operation::ChangeFolder {
             self.cwd = cwd;

@@ -263,8 +263,12 @@ pub(super) fn property(name: &str) -> Option<Operation> {
 
 pub(super) fn constant(name: &str) -> Option<Operation> {
     Some(match name {
-        "__file__" | "__filename" | "__FILE__" | "import.meta.url" | "import.meta.filename" => Script,
-        "__dirname" | "__dir__" | "import.meta.dirname" | "import.meta.dir" | "$FindBin.Bin" => ScriptFolder,
+        "__file__" | "__filename" | "__FILE__" | "import.meta.url" | "import.meta.filename" => {
+            Script
+        }
+        "__dirname" | "__dir__" | "import.meta.dirname" | "import.meta.dir" | "$FindBin.Bin" => {
+            ScriptFolder
+        }
         "ARGV" | "@ARGV" | "$ARGV" | "Deno.args" => Arguments(0),
         "sys.argv" => Arguments(1),
         "process.argv" | "Bun.argv" => Arguments(2),

@@ -240,7 +240,8 @@ fn braced(text: &[u8], start: usize) -> (Range<usize>, usize) {
 
 /// `$name`, with the subscript of `$ENV{HOME}` or `$ARGV[0]`.
 fn perl_variable(text: &[u8]) -> (Range<usize>, usize) {
-    let name = text.iter().skip(1).take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let name =
+        text.iter().skip(1).take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let end = 1 + name.count();
     let end = match text.get(end..) {
         Some([b'{', ..]) => braced(text, end + 1).1.min(text.len()),

@@ -40,18 +40,17 @@ impl<'a> Evaluator<'a> {
     /// Reads statements, and gives the value of the last.
     pub fn block(&mut self, trees: Trees<'a>) -> Value<'a> {
         self.step(trees.len());
-        if matches!(self.language, JavaScript | Perl) {
-            // These may call a function above its definition.
-            let mut rest = trees;
+        let lines = trees.split(|tree| tree.word() == ";").filter(|line| !line.is_empty());
+        // A function may be called above its definition.
+        for mut rest in lines.clone() {
             while !rest.is_empty() {
-                take_until(&mut rest, |tree| matches!(tree.word(), "function" | "sub"));
+                take_until(&mut rest, |tree| matches!(tree.word(), "def" | "function" | "sub"));
                 if self.definition(&mut rest).is_none() {
                     rest.split_off_first();
                 }
             }
         }
-        let lines = trees.split(|tree| tree.word() == ";").filter(|line| !line.is_empty());
-        lines.map(|line| self.line(line)).last().unwrap_or_default()
+        lines.fold(Value::Unknown, |_, line| self.line(line))
     }
 
     pub fn line(&mut self, mut trees: Trees<'a>) -> Value<'a> {
@@ -178,7 +177,8 @@ impl<'a> Evaluator<'a> {
     pub fn bind_each(&mut self, patterns: Trees<'a>, values: &Items<'a>) {
         self.step(patterns.len());
         let is_receiver = |pattern: Trees<'_>| matches!(pattern, [only] if only.word() == "self");
-        for (index, mut rest) in between_commas(patterns).filter(|it| !is_receiver(it)).enumerate() {
+        for (index, mut rest) in between_commas(patterns).filter(|it| !is_receiver(it)).enumerate()
+        {
             let pattern = take_until(&mut rest, |tree| tree.word() == "=");
             let first = pattern.first().map_or("", Tree::word);
             let given = if matches!(first, "*" | "...") {
@@ -196,7 +196,9 @@ impl<'a> Evaluator<'a> {
         if self.language == Perl {
             eat(trees, &["my"]);
             let name = match *trees {
-                [name, list, ..] if name.word().starts_with('$') && list.group(Bracket::Round).is_some() => {
+                [name, list, ..]
+                    if name.word().starts_with('$') && list.group(Bracket::Round).is_some() =>
+                {
                     trees.split_off_first().map_or("", Tree::word)
                 }
                 _ => "$_",
@@ -264,7 +266,9 @@ impl<'a> Evaluator<'a> {
         let mut names = std::mem::take(trees);
         let mut module = None;
         if keyword == "from" {
-            module = Some(dotted(take_until(&mut names, |it| it.word() == "import")).unwrap_or_default());
+            module = Some(
+                dotted(take_until(&mut names, |it| it.word() == "import")).unwrap_or_default(),
+            );
             names.split_off_first();
         }
         let names = names.first().and_then(|first| first.group(Bracket::Round)).unwrap_or(names);
@@ -277,7 +281,9 @@ impl<'a> Evaluator<'a> {
                     let member = self.member(&Value::Name(module.clone()), &name);
                     self.declare(alias.unwrap_or(&name), member);
                 }
-                (None, Some(path)) => self.declare(alias.unwrap_or(&path), Value::Name(path.clone())),
+                (None, Some(path)) => {
+                    self.declare(alias.unwrap_or(&path), Value::Name(path.clone()))
+                }
                 (None, None) => {}
             }
         }

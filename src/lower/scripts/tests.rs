@@ -139,7 +139,8 @@ fn code_that_multiplies_or_nests_is_refused_or_cut_short() {
     assert!(effects(Ruby, &"a ".repeat(10_000)).is_err());
     assert!(effects(Python, &format!("x = 'a'\n{}", "x = x + x\n".repeat(100))).is_err());
     assert!(effects(Python, &format!("x = ['a']\n{}", "x = [x, x]\n".repeat(100))).is_err());
-    let calls: String = (0..200).map(|n| format!("def f{n}():\n f{0}(); f{0}()\n", n + 1)).collect();
+    let calls: String =
+        (0..200).map(|n| format!("def f{n}():\n f{0}(); f{0}()\n", n + 1)).collect();
     let code = format!("{calls}def f200():\n os.remove('a')\nf0()");
     assert_eq!(effects(Python, &code).unwrap(), "delete /app/a");
 }

@@ -174,7 +174,9 @@ impl<'a> Reader<'a> {
             (JavaScript, "#") if rest.starts_with('!') => line(),
             (Python | Perl | Ruby, "#") => line(),
             (Ruby, "=") if starts_line && rest.starts_with("begin") => through("\n=end"),
-            (Perl, "=") if starts_line && rest.starts_with(char::is_alphabetic) => through("\n=cut"),
+            (Perl, "=") if starts_line && rest.starts_with(char::is_alphabetic) => {
+                through("\n=cut")
+            }
             (Perl | Ruby, "__END__" | "__DATA__") if starts_line => rest.len(),
             _ => return false,
         };
@@ -186,7 +188,9 @@ impl<'a> Reader<'a> {
         let rest = self.lexer.remainder();
         let is_special = self.lexer.slice() == "$" && rest.starts_with(['#', '\'', '"', '`', '/']);
         let is_predicate = rest.starts_with(['?', '!']) && !rest.starts_with("!=");
-        if is_special && matches!(self.language, Perl | Ruby) || is_predicate && self.language == Ruby {
+        if is_special && matches!(self.language, Perl | Ruby)
+            || is_predicate && self.language == Ruby
+        {
             self.lexer.bump(1);
         }
         let name = self.lexer.slice();
@@ -225,7 +229,10 @@ impl<'a> Reader<'a> {
         }
         let continues = self.language == Perl
             || matches!(innermost, Bracket::Round | Bracket::Square)
-            || matches!(self.previous_word(), "," | "=" | "+" | "." | "=>" | "||" | "&&" | "?" | ":")
+            || matches!(
+                self.previous_word(),
+                "," | "=" | "+" | "." | "=>" | "||" | "&&" | "?" | ":"
+            )
             || next.starts_with(['.', '?', ':', '+']);
         if self.heads_block && !continues {
             self.begin_block()?;
