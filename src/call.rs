@@ -23,11 +23,15 @@ impl Workspace {
         Self { root: absolute(root.as_ref()), home: None }
     }
 
-    /// Sets the home folder. Without one, `~` in a call is an unknown folder.
+    /// Sets the home folder. Without one, `~` in a rule matches only `~` and `$HOME` in a call.
     #[must_use]
     pub fn home(mut self, home: impl AsRef<Path>) -> Self {
         self.home = Some(absolute(home.as_ref()));
         self
+    }
+
+    pub(crate) fn home_folder(&self) -> &str {
+        self.home.as_deref().unwrap_or("/~")
     }
 }
 

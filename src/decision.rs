@@ -170,6 +170,7 @@ impl Rule {
 impl std::fmt::Display for Rule {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.label() {
+            Some(label) if self.line() == 0 => write!(f, "{label} ({})", self.source()),
             Some(label) => write!(f, "{label} ({}:{})", self.source(), self.line()),
             None => write!(f, "{}:{}", self.source(), self.line()),
         }

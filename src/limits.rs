@@ -20,3 +20,7 @@ pub(crate) const ACTIONS: usize = 65_536;
 pub(crate) const EXPANSION: usize = 256;
 /// Folder entries that one wildcard may visit; more leaves it unresolved.
 pub(crate) const WALK: usize = 2_000;
+/// States in one regex, with its repeats written out.
+pub(crate) const REGEX_STATES: usize = 100_000;
+/// Members in all of a policy's tables, counting those copied from one table into another.
+pub(crate) const TABLE_MEMBERS: usize = 2_000_000;

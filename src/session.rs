@@ -81,7 +81,25 @@ pub(crate) enum Trigger {
     Refusal,
 }
 
+impl Change {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Remember => "remember",
+            Self::Forget => "forget",
+        }
+    }
+}
+
 impl Trigger {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Run => "run",
+            Self::Success => "success",
+            Self::Failure => "failure",
+            Self::Refusal => "refusal",
+        }
+    }
+
     fn fires(self, outcome: Outcome) -> bool {
         match self {
             Self::Run => outcome != Outcome::Refused,

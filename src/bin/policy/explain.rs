@@ -1,10 +1,130 @@
-//! `policy explain`
+//! `policy explain`: each action of one call, the rules that matched it, and the one that decided.
 
-use std::process::ExitCode;
+use std::{
+    fmt::Display,
+    io::{self, Read, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use anyhow::Context as _;
+use serde::Serialize;
+use toolpf::{Call, Op, Policy, Trace, harness::Event};
+
+use crate::{check, output, project, records, setup::Options};
+
+/// Show what a call would do, and which rule decides it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  policy explain 'git status && git push --force'
+  policy explain --read .env
+  policy explain --rule std.force-push 'git push --force-with-lease'
+  policy explain --last")]
+pub struct Args {
+    #[command(flatten)]
+    subject: Subject,
+    /// The text that --write would put in the file
+    #[arg(long, value_name = "TEXT", requires = "write")]
+    content: Option<String>,
+    /// Judge it as a call by this subagent
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// Say why this rule does or does not decide: its label, or FILE:LINE
+    #[arg(long, value_name = "LABEL")]
+    rule: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    options: Options,
+}
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[group(required = true, multiple = false)]
+struct Subject {
+    /// A shell command, quoted as one argument. It is never run
+    command: Option<String>,
+    /// Judge reading this file
+    #[arg(long, value_name = "PATH")]
+    read: Option<PathBuf>,
+    /// Judge writing this file
+    #[arg(long, value_name = "PATH")]
+    write: Option<PathBuf>,
+    /// Judge the harness payload in this file; - is standard input
+    #[arg(long, value_name = "FILE")]
+    call: Option<PathBuf>,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`policy explain` is not built yet")
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let project = args.options.project(None);
+    let loaded = args.options.load(&project);
+    let policy = loaded.policy()?;
+    let (call, context) = match &args.subject.call {
+        Some(file) => {
+            let mut payload = Vec::new();
+            records::open(file)?.take(Event::MAX_BYTES as u64 + 1).read_to_end(&mut payload)?;
+            check::call_in(&payload, &args.options, &project)?
+        }
+        None => {
+            let here = project::absolute(".".as_ref());
+            let cwd = if here.starts_with(&project) { here } else { project.clone() };
+            (args.typed_call(&project).cwd(&cwd), args.options.context(&cwd))
+        }
+    };
+    let call = args.agent.iter().fold(call, Call::agent);
+    args.show(policy, &policy.explain(&call, &context))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn typed_call(&self, root: &std::path::Path) -> Call {
+        let workspace = self.options.workspace_at(root);
+        match &self.subject {
+            Subject { read: Some(path), .. } => Call::new("read", &workspace).op(Op::read(path)),
+            Subject { write: Some(path), .. } => Call::new("write", &workspace)
+                .op(Op::write(path, self.content.clone().unwrap_or_default())),
+            Subject { command, .. } => Call::shell(command.clone().unwrap_or_default(), &workspace),
+        }
+    }
+
+    fn show(&self, policy: &Policy, trace: &Trace) -> anyhow::Result<()> {
+        let Some(label) = &self.rule else {
+            return self.format.print(trace, || trace.render(output::colour()));
+        };
+        let account =
+            trace.rule(label, output::colour()).with_context(|| no_such_rule(policy, label))?;
+        self.format.print(&account, || &account)
+    }
+}
+
+impl Format {
+    fn print<T: Display>(
+        self,
+        json: &impl Serialize,
+        human: impl FnOnce() -> T,
+    ) -> anyhow::Result<()> {
+        let text = match self {
+            Self::Human => human().to_string(),
+            Self::Json => serde_json::to_string(json)?,
+        };
+        Ok(writeln!(io::stdout().lock(), "{text}")?)
+    }
+}
+
+fn no_such_rule(policy: &Policy, label: &str) -> String {
+    let labels = policy.rules().filter_map(|rule| rule.label());
+    let near = labels
+        .map(|known| (strsim::osa_distance(label, known), known))
+        .filter(|&(distance, _)| distance <= 4)
+        .min();
+    let hint = near.map_or("`policy table` lists them".into(), |(_, known)| {
+        format!("did you mean `{known}`?")
+    });
+    format!("no rule is labelled `{}`; {hint}", output::escaped(label))
 }

@@ -11,12 +11,19 @@ mod init;
 mod install;
 mod lint;
 mod log;
+mod output;
+mod project;
+mod records;
 mod replay;
+mod setup;
 mod state;
 mod table;
 mod test;
 
-use std::process::ExitCode;
+use std::{
+    io::{self, ErrorKind, Write},
+    process::ExitCode,
+};
 
 use clap::Parser;
 
@@ -58,7 +65,17 @@ fn main() -> ExitCode {
         Command::Replay(args) => replay::run(args),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        report(&error);
         ExitCode::from(2)
     })
+}
+
+fn report(error: &anyhow::Error) {
+    let text = match (error.downcast_ref::<toolpf::Diagnostics>(), error.downcast_ref::<io::Error>()) {
+        (Some(faults), _) => faults.render(output::takes_colour(&io::stderr())),
+        // The reader has seen enough, as in `policy table | head`.
+        (_, Some(error)) if error.kind() == ErrorKind::BrokenPipe => return,
+        _ => format!("error: {error:#}"),
+    };
+    let _ = writeln!(io::stderr(), "{}", text.trim_end());
 }

@@ -1,10 +1,30 @@
-//! `policy table`
+//! `policy table`: the compiled decision table.
 
-use std::process::ExitCode;
+use std::{
+    io::{self, BufWriter, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
 
+use crate::setup::Options;
+
+/// Print the compiled table: every rule in order, with includes and anchors resolved
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:\n  policy table\n  policy table --policy std:git")]
+pub struct Args {
+    /// The whole policy: a file or std:NAME [default: the one in force here]
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// The project root [default: found from this folder]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`policy table` is not built yet")
+pub fn run(Args { policy, root }: Args) -> anyhow::Result<ExitCode> {
+    let options = Options { policy, root, ..Options::default() };
+    let loaded = options.load(&options.project(None));
+    let mut out = BufWriter::new(io::stdout().lock());
+    write!(out, "{}", loaded.policy()?.table())?;
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
 }

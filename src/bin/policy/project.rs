@@ -1,0 +1,55 @@
+//! Finds a project's root and its git branch, without running git.
+
+use std::{
+    env,
+    path::{self, Component, Path, PathBuf},
+};
+
+use toolpf::{Host, Machine};
+
+pub const POLICY_FILE: &str = "policy.pf";
+
+/// `path` from the current folder, with no `.` or `..` left in it.
+pub fn absolute(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path::absolute(path).as_deref().unwrap_or(path).components() {
+        match part {
+            Component::ParentDir => drop(normal.pop()),
+            part => normal.push(part),
+        }
+    }
+    normal
+}
+
+/// The nearest folder, from `start` up, that has a policy or is a repository.
+pub fn around(start: &Path) -> PathBuf {
+    nearest_marked(start).unwrap_or(start).into()
+}
+
+/// A session may start in a subfolder of the project whose policy it must obey.
+pub fn around_session(start: &Path) -> PathBuf {
+    nearest_marked(start)
+        .filter(|&folder| folder == start || folder.join(POLICY_FILE).exists())
+        .unwrap_or(start)
+        .into()
+}
+
+fn nearest_marked(start: &Path) -> Option<&Path> {
+    // A repository of dotfiles must not make the whole home folder one project.
+    let home = env::home_dir();
+    let mut folders = start.ancestors().take_while(|&folder| Some(folder) != home.as_deref());
+    folders.find(|folder| folder.join(POLICY_FILE).exists() || folder.join(".git").exists())
+}
+
+/// The branch checked out in the repository or worktree that holds `folder`.
+pub fn branch(folder: &Path) -> Option<String> {
+    let line = |file: &Path| String::from_utf8(Machine.read(file, 4096).ok()?).ok();
+    let head = folder.ancestors().find_map(|folder| {
+        let git = folder.join(".git");
+        // In a linked worktree or a submodule, `.git` is a file that names the real folder.
+        line(&git.join("HEAD")).or_else(|| {
+            line(&folder.join(line(&git)?.strip_prefix("gitdir:")?.trim()).join("HEAD"))
+        })
+    })?;
+    Some(head.trim().strip_prefix("ref: refs/heads/")?.into())
+}

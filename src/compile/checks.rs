@@ -1,0 +1,98 @@
+//! Rules that parse but cannot mean anything.
+
+use std::ops::Range;
+
+use super::{Compiler, File};
+use crate::{
+    action::Kind,
+    diagnostic::{Diagnostic, Span},
+    syntax::ast,
+    table::{Check, Field, Kinds},
+    verdict::Verdict,
+};
+
+impl Compiler<'_> {
+    pub(super) fn check_options(&mut self, rule: &ast::Rule) {
+        if let (None, Some(quick)) = (rule.verdict, rule.quick) {
+            self.errors.push(
+                Diagnostic::error(
+                    "match-quick",
+                    "a `match` rule never decides, so it cannot be `quick`",
+                )
+                .label(quick, "this would end evaluation with no verdict")
+                .advice("remove `quick`, or write `pass quick` to let the action through here"),
+            );
+        }
+        if let Some(grant) = rule.grant.filter(|_| rule.verdict != Some(Verdict::Pass)) {
+            self.errors.push(
+                Diagnostic::error("misplaced-grant", "only a `pass` rule can `grant`")
+                    .label(grant, "this skips the harness's prompt")
+                    .advice("remove `grant`, or write `pass grant`"),
+            );
+        }
+    }
+
+    /// `own` are the rule's conditions in the table, without those of its anchors.
+    pub(super) fn check_kinds(
+        &mut self,
+        file: &File,
+        rule: &ast::Rule,
+        kinds: Kinds,
+        own: Range<usize>,
+    ) {
+        let (Some(&(_, first)), Some(&(_, last))) = (rule.kinds.first(), rule.kinds.last()) else {
+            return;
+        };
+        for condition in self.table.conditions[own]
+            .iter()
+            .filter(|condition| condition.check.kinds().and(kinds).is_empty())
+        {
+            let mut words = file.text(condition.span).split(|c: char| !c.is_ascii_alphabetic());
+            let keyword = words.find(|word| !matches!(*word, "not" | "")).unwrap_or_default();
+            let advice = match condition.check {
+                Check::Field(Field::Path | Field::Url | Field::Content, _)
+                    if kinds.contains(Kind::Exec) =>
+                {
+                    format!(
+                        "write `arg` to match an operand, or put the rule on what the command does: {}",
+                        condition.check.kinds()
+                    )
+                }
+                _ => format!("`{keyword}` applies to: {}", condition.check.kinds()),
+            };
+            self.errors.push(
+                Diagnostic::error(
+                    "impossible-condition",
+                    format!("`{keyword}` never holds for {kinds} actions"),
+                )
+                .label(
+                    condition.span,
+                    if condition.negated { "this is always true" } else { "this is never true" },
+                )
+                .label(first.to(last), "the rule is for these")
+                .advice(advice),
+            );
+        }
+    }
+
+    pub(super) fn claim_label(&mut self, file: &File, name: Span) {
+        let label = file.text(name);
+        if let (Some(rest), false) = (label.strip_prefix("std."), file.is_std) {
+            self.errors.push(
+                Diagnostic::error(
+                    "reserved-label",
+                    "labels that begin `std.` belong to the standard library",
+                )
+                .label(name, "a later release may use this one")
+                .advice(format!("write `label {rest}`")),
+            );
+        } else if let Some(earlier) = self.scope.labels.insert(label.into(), name) {
+            self.errors.push(
+                Diagnostic::error("duplicate-label", format!("two rules are labelled `{label}`"))
+                    .label(name, "used again here")
+                    .label(earlier, "first used here")
+                    .advice("rename one: refusals and the ledger tell rules apart by their labels"),
+            );
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! What the table leaves out and lint needs: clauses, samples, and where each name was defined.
+
+use std::ops::Range;
+
+use crate::{
+    diagnostic::Span,
+    syntax::ast::{self, ClauseName},
+    text::Text,
+};
+
+#[derive(Debug, Default)]
+pub(crate) struct Outline {
+    /// One for each row of the table.
+    pub rules: Vec<RuleSite>,
+    pub tables: Vec<TableSite>,
+    pub tests: Vec<ast::Test>,
+    /// Every clause that a `require` names, in order.
+    pub required: Vec<(ClauseName, Span)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct RuleSite {
+    pub syntax: ast::Rule,
+    /// The part of [`Outline::required`] that comes before it.
+    pub required: Range<usize>,
+}
+
+#[derive(Debug)]
+pub(crate) struct TableSite {
+    /// With its angle brackets.
+    pub name: Text,
+    /// Each `table` statement of that name.
+    pub additions: Vec<Addition>,
+    /// How many of them come before its last use; `None` if nothing uses it.
+    pub seen: Option<usize>,
+    pub last_use: Option<Span>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Addition {
+    pub statement: Span,
+    pub name: Span,
+}

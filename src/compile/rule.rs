@@ -1,0 +1,143 @@
+//! One rule to one row of the table.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Compiler, File, RuleSite, values::Use};
+use crate::{
+    decision::{Rule, RuleText},
+    syntax::ast::{self, ClauseBody, ClauseName},
+    table::{Check, Condition, CounterUpdate, Field, Keyed, Kinds, Row},
+    text::Text,
+};
+
+impl Compiler<'_> {
+    pub(super) fn rule(&mut self, file: &File, rule: ast::Rule) {
+        let named = rule.kinds.iter().map(|&(kind, _)| Kinds::of(&[kind])).reduce(Kinds::or);
+        let kinds = named.unwrap_or(Kinds::ALL);
+
+        let first = self.table.conditions.len();
+        if let Some(subject) = &rule.subject {
+            let check = Check::Subject(self.patterns(file, subject, Use::subject(kinds)));
+            self.table.conditions.push(Condition { negated: false, check, span: subject.span });
+        }
+        for condition in &rule.conditions {
+            self.condition(file, condition);
+        }
+        let own = first..self.table.conditions.len();
+        self.check_options(&rule);
+        self.check_kinds(file, &rule, kinds, own.clone());
+
+        let offset = rule.span.range().start;
+        let line = file.source.line_index(offset) + 1;
+        let mut text =
+            RuleText { source: file.source.name.clone(), line, offset, ..RuleText::default() };
+        let (mut tags, mut updates) = (SmallVec::new(), Vec::new());
+        for clause in &rule.clauses {
+            match (clause.name, &clause.body) {
+                (ClauseName::Label, &ClauseBody::Name(name)) => {
+                    self.claim_label(file, name);
+                    text.label = Some(file.text(name).into());
+                }
+                (_, &ClauseBody::Name(name)) => tags.push(self.tag(file.text(name))),
+                (_, &ClauseBody::Update { change, counter, on }) => {
+                    updates.push(CounterUpdate {
+                        counter: self.counter(file.text(counter)),
+                        change,
+                        on,
+                    });
+                }
+                (name, ClauseBody::Text(literal)) => {
+                    if let Some(slot) = advice_slot(&mut text, name) {
+                        *slot = Some(literal.value(file.source.text()).into());
+                    }
+                }
+                (_, ClauseBody::Sample(_)) => {}
+            }
+        }
+
+        self.table.rows.push(Row {
+            verdict: rule.verdict,
+            quick: rule.quick.is_some(),
+            log: rule.log.is_some(),
+            grant: rule.grant.is_some(),
+            untrusted: self.scope.untrusted,
+            kinds,
+            conditions: self.scope.anchors.iter().cloned().chain([own]).collect(),
+            tags,
+            updates,
+            rule: Rule(Arc::new(text)),
+            head: rule.head,
+        });
+        let required = self.scope.first_required..self.outline.required.len();
+        self.outline.rules.push(RuleSite { syntax: rule, required });
+    }
+
+    pub(super) fn condition(&mut self, file: &File, condition: &ast::Condition) {
+        let check = match &condition.check {
+            ast::Check::Field(field, value) => {
+                let used = match field {
+                    Field::Path | Field::Cwd => Use::PATH,
+                    Field::By | Field::Via | Field::From => Use::COMMAND,
+                    _ => Use::TEXT,
+                };
+                Check::Field(*field, self.patterns(file, value, used))
+            }
+            ast::Check::Keyed(keyed, key, value) => {
+                let key = self.patterns(
+                    file,
+                    key,
+                    if *keyed == Keyed::Flag { Use::FLAG } else { Use::TEXT },
+                );
+                Check::Keyed(
+                    *keyed,
+                    key,
+                    value.as_ref().map(|value| Box::new(self.patterns(file, value, Use::TEXT))),
+                )
+            }
+            ast::Check::Property(property) => Check::Property(*property),
+            ast::Check::Tagged(name) => Check::Tagged(self.tag(file.text(*name))),
+            ast::Check::Seen(name, least) => Check::Seen(self.counter(file.text(*name)), *least),
+        };
+        self.table.conditions.push(Condition {
+            negated: condition.negated,
+            check,
+            span: condition.span,
+        });
+    }
+
+    fn tag(&mut self, name: &str) -> usize {
+        let tags = &mut self.table.tags;
+        *self.scope.tags.entry(name.into()).or_insert_with(|| {
+            tags.push(name.into());
+            tags.len() - 1
+        })
+    }
+
+    /// Counters are shared by name, but an untrusted project never gets one of the user's.
+    fn counter(&mut self, name: &str) -> usize {
+        let (counters, untrusted) = (&mut self.table.counters, self.scope.untrusted);
+        let mut name = Text::from(name);
+        if self.counters.get(&name).is_some_and(|&(_, made_untrusted)| made_untrusted != untrusted)
+        {
+            name.insert_str(0, if untrusted { "project:" } else { "user:" });
+        }
+        let (number, _) = self.counters.entry(name).or_insert_with_key(|name| {
+            counters.push(name.clone());
+            (counters.len() - 1, untrusted)
+        });
+        *number
+    }
+}
+
+/// Where the text of a clause that refusals show is kept.
+fn advice_slot(text: &mut RuleText, clause: ClauseName) -> Option<&mut Option<Box<str>>> {
+    match clause {
+        ClauseName::Because => Some(&mut text.because),
+        ClauseName::Instead => Some(&mut text.instead),
+        ClauseName::Try => Some(&mut text.try_command),
+        ClauseName::Owner => Some(&mut text.owner),
+        _ => None,
+    }
+}

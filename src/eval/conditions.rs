@@ -1,0 +1,181 @@
+//! Whether a row's conditions hold for an action. One on something that the action lacks is false.
+
+use smallvec::SmallVec;
+
+use super::{Tally, input, lineage::Lineage};
+use crate::{
+    action::{Action, Command, Effects, Kind},
+    call::Call,
+    pattern::{Folders, Patterns},
+    table::{Check, Condition, Field, Keyed, Property, Row, Table},
+    text::Text,
+    verdict::Verdict,
+};
+
+/// What is the same for every action of a call.
+pub(crate) struct Scene<'a> {
+    pub table: &'a Table,
+    pub call: &'a Call,
+    pub effects: &'a Effects,
+    facts: &'a [(Text, Text)],
+    lineage: Lineage,
+}
+
+/// One action on its way down the table.
+pub(crate) struct View<'a> {
+    pub(super) scene: &'a Scene<'a>,
+    pub(super) action: &'a Action,
+    pub(super) command: Option<&'a Command>,
+    pub(super) folders: Folders<'a>,
+    at: usize,
+    tally: &'a Tally,
+    /// A bit for each tag.
+    tags: SmallVec<[u64; 2]>,
+}
+
+/// Why a row does not match.
+pub(crate) enum Obstacle<'a> {
+    Condition(&'a Condition),
+    /// A `pass` on a path pattern never matches an unresolved path.
+    UnresolvedPath(&'a Condition),
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(
+        table: &'a Table,
+        call: &'a Call,
+        effects: &'a Effects,
+        facts: &'a [(Text, Text)],
+    ) -> Self {
+        Self { table, call, effects, facts, lineage: Lineage::default() }
+    }
+
+    /// `action` is number `at` of the call.
+    pub fn view(&'a self, at: usize, action: &'a Action, tally: &'a Tally) -> View<'a> {
+        let mut folders = self.folders();
+        folders.root = action.root.as_deref().or(folders.root);
+        View {
+            scene: self,
+            action,
+            command: self.effects.command_of(action),
+            folders: if action.remote { Folders::default() } else { folders },
+            at,
+            tally,
+            tags: SmallVec::from_elem(0, self.table.tags.len().div_ceil(64)),
+        }
+    }
+
+    pub(super) fn attribution(&self) -> Option<&str> {
+        self.call.attribution.as_deref().or(self.effects.attribution.as_deref())
+    }
+
+    pub(super) fn folders(&self) -> Folders<'a> {
+        let workspace = &self.call.workspace;
+        Folders {
+            root: Some(&workspace.root),
+            home: Some(workspace.home_folder()),
+            folds_case: self.effects.folds_case,
+        }
+    }
+}
+
+impl<'a> View<'a> {
+    pub fn tag(&mut self, row: &Row) {
+        for tag in &row.tags {
+            self.tags[tag / 64] |= 1 << (tag % 64);
+        }
+    }
+
+    /// `None` if `row`, which must be of the action's kind, matches.
+    pub fn obstacle(&self, row: &'a Row) -> Option<Obstacle<'a>> {
+        let mut conditions = self.scene.table.conditions_of(row);
+        if let Some(failed) =
+            conditions.clone().find(|condition| self.holds(&condition.check) == condition.negated)
+        {
+            return Some(Obstacle::Condition(failed));
+        }
+        let is_doubtful = row.verdict == Some(Verdict::Pass)
+            && self.action.unresolved
+            && self.action.kind.has_path();
+        is_doubtful
+            .then(|| conditions.find(|condition| condition.check.path_patterns().is_some()))?
+            .map(Obstacle::UnresolvedPath)
+    }
+
+    fn holds(&self, check: &Check) -> bool {
+        match check {
+            Check::Subject(patterns) => self.has_subject(patterns),
+            Check::Field(field, patterns) => self.has_field(*field, patterns),
+            Check::Keyed(keyed, key, value) => self.has_keyed(*keyed, key, value.as_deref()),
+            Check::Property(Property::Recursive) => self.action.recursive,
+            Check::Property(Property::Unresolved) => self.action.unresolved,
+            Check::Property(Property::Remote) => self.action.remote,
+            Check::Property(Property::Attributed) => self.scene.attribution().is_some(),
+            Check::Tagged(tag) => self.tags[tag / 64] & 1 << (tag % 64) != 0,
+            Check::Seen(counter, least) => self.tally.reaches(*counter, *least, self.at),
+        }
+    }
+
+    fn has_subject(&self, patterns: &Patterns) -> bool {
+        let subject = &self.action.subject;
+        match self.action.kind {
+            Kind::Exec => self.has_field(Field::By, patterns),
+            Kind::Read | Kind::Write | Kind::Delete => patterns.matches_path(subject, self.folders),
+            Kind::Fetch => patterns.iter().any(|pattern| pattern.matches_host(subject)),
+            Kind::Sql => patterns.iter().any(|pattern| pattern.matches_statement(subject)),
+            Kind::Eval | Kind::Opaque | Kind::Use => patterns.matches(subject),
+        }
+    }
+
+    fn has_field(&self, field: Field, patterns: &Patterns) -> bool {
+        let (scene, call, action) = (self.scene, self.scene.call, self.action);
+        let matches = |text: Option<&str>| text.is_some_and(|text| patterns.matches(text));
+        match field {
+            Field::Tool => {
+                patterns.matches(&call.tool) || matches(call.tool_class().map(|class| class.name()))
+            }
+            Field::Harness => matches(call.harness.as_deref()),
+            Field::Agent => patterns.matches(&call.agent),
+            Field::Mode => matches(call.mode.as_deref()),
+            Field::Cwd => patterns.matches_path(call.directory(), scene.folders()),
+            Field::By => self
+                .command
+                .is_some_and(|command| patterns.match_command(command, self.folders).is_some()),
+            Field::Via => action.by.is_some_and(|by| scene.lineage.is_wrapped(scene, by, patterns)),
+            Field::From => action.by.is_some_and(|by| scene.lineage.is_fed(scene, by, patterns)),
+            Field::Arg => self.command.is_some_and(|command| {
+                command.operands.iter().any(|operand| patterns.matches(operand))
+            }),
+            Field::Path => {
+                action.kind.has_path() && patterns.matches_path(&action.subject, self.folders)
+            }
+            Field::Url => matches(action.url.as_deref()),
+            Field::Content => action.content.as_deref().is_some_and(|new| {
+                patterns.iter().any(|pattern| {
+                    pattern.is_added(new, action.replaced.as_deref().unwrap_or_default())
+                })
+            }),
+        }
+    }
+
+    fn has_keyed(&self, keyed: Keyed, key: &Patterns, value: Option<&Patterns>) -> bool {
+        let takes = |given: Option<&str>| {
+            value.is_none_or(|value| given.is_some_and(|given| value.matches(given)))
+        };
+        let holds_pair = |pairs: &[(Text, Text)]| {
+            pairs.iter().any(|(name, given)| key.matches(name) && takes(Some(given)))
+        };
+        match keyed {
+            Keyed::Flag => self.command.is_some_and(|command| {
+                let mut named = command
+                    .flags
+                    .iter()
+                    .filter(|flag| flag.spellings().any(|name| key.matches(name)));
+                named.any(|flag| takes(flag.value.as_deref()))
+            }),
+            Keyed::Env => self.command.is_some_and(|command| holds_pair(&command.env)),
+            Keyed::Input => input::holds(&self.scene.call.input, key, value),
+            Keyed::Fact => holds_pair(self.scene.facts),
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The table, a call's actions and the session to a decision.
+//!
+//! `explain` runs this same code, and only adds a record of what matched.
+
+mod conditions;
+mod grant;
+mod input;
+mod lineage;
+mod ruling;
+mod tally;
+
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(crate) use self::{
+    conditions::{Obstacle, Scene},
+    ruling::{Ruling, Rulings},
+    tally::Tally,
+};
+use crate::{
+    action::{Action, Effects, Kind},
+    decision::{Decision, Reason, Rule, RuleText},
+    session::Session,
+    text::Text,
+    verdict::Verdict,
+};
+
+/// Stands in for a rule when code that does not parse meets none.
+static UNPARSED: LazyLock<Rule> = LazyLock::new(|| {
+    Rule(Arc::new(RuleText {
+        label: Some("std.unparsed".into()),
+        source: "built-in".into(),
+        because: Some(
+            "The command cannot be read reliably, so what it would do is not known.".into(),
+        ),
+        instead: Some("Fix its syntax, or spell it in simpler steps.".into()),
+        ..RuleText::default()
+    }))
+});
+
+/// How one action went down the table.
+#[derive(Clone, Debug)]
+pub(crate) struct Passage {
+    /// The numbers of the rows that matched, in order.
+    pub matched: SmallVec<[usize; 4]>,
+    pub rulings: Rulings,
+    pub granted: bool,
+}
+
+/// Judges every action, and shows `record` how each went.
+pub(crate) fn evaluate(
+    scene: &Scene<'_>,
+    session: &Session,
+    mut record: impl FnMut(Passage),
+) -> (Decision, Tally) {
+    let (table, effects) = (scene.table, scene.effects);
+    let mut tally = Tally::new(table, session);
+    let mut decision = Decision { granted: !effects.actions.is_empty(), ..Decision::pass() };
+    let mut reason_of: FxHashMap<&Rule, usize> = FxHashMap::default();
+    let mut logged: SmallVec<[usize; 2]> = SmallVec::new();
+
+    for (at, action) in effects.actions.iter().enumerate() {
+        let passage = descend(scene, at, action, &tally);
+        decision.verdict = decision.verdict.max(passage.rulings.decisive().verdict);
+        decision.granted &= passage.granted;
+
+        let mut previous = None;
+        for Ruling { verdict, row } in passage.rulings.objections() {
+            let rule = row.map_or_else(|| &*UNPARSED, |row| &table.rows[row].rule);
+            // The user's file and the project's may both include the same rule.
+            if previous.replace(rule) == Some(rule) {
+                continue;
+            }
+            match reason_of.get(rule) {
+                Some(&known) => {
+                    decision.reasons[known].more += usize::from(action.implied.is_none())
+                }
+                None => {
+                    reason_of.insert(rule, decision.reasons.len());
+                    decision.reasons.push(reason(verdict, rule, action, effects));
+                }
+            }
+        }
+        logged.extend(passage.matched.iter().copied().filter(|&row| table.rows[row].log));
+        tally.record(scene, session, at, &passage);
+        record(passage);
+    }
+
+    decision.reasons.sort_by_key(|reason| std::cmp::Reverse(reason.verdict));
+    logged.sort_unstable();
+    logged.dedup();
+    decision.logged = logged.into_iter().map(|row| table.rows[row].rule.clone()).collect();
+    decision.updates = tally.take_updates();
+    decision.attribution = scene.attribution().map(str::to_owned);
+    if let Some(cause) = &effects.failure {
+        decision = decision.with_failure(cause);
+    }
+    (decision, tally)
+}
+
+/// The last match wins, and a quick one ends the descent.
+fn descend(scene: &Scene<'_>, at: usize, action: &Action, tally: &Tally) -> Passage {
+    let mut view = scene.view(at, action, tally);
+    let mut rulings = Rulings::new(action, scene.table);
+    let mut matched = SmallVec::new();
+    let mut project_is_done = false;
+    for (number, row) in scene.table.candidates(action, view.command) {
+        if row.untrusted && project_is_done || view.obstacle(row).is_some() {
+            continue;
+        }
+        matched.push(number);
+        view.tag(row);
+        rulings.note(number, row);
+        if row.quick && !row.untrusted {
+            break;
+        }
+        project_is_done |= row.quick;
+    }
+    let granted =
+        rulings.decisive().row.is_some_and(|row| grant::covers(&view, &scene.table.rows[row]));
+    Passage { matched, rulings, granted }
+}
+
+fn reason(verdict: Verdict, rule: &Rule, action: &Action, effects: &Effects) -> Reason {
+    let spelt = effects.spelling(action);
+    let script =
+        spelt.and_then(|(code, range)| Some((code.file.clone()?, code.line_at(range.start))));
+    Reason {
+        verdict,
+        rule: rule.clone(),
+        kind: action.kind,
+        subject: shown_subject(action, effects),
+        script,
+        more: 0,
+    }
+}
+
+/// The subject as a person would name it: for an `exec`, the whole command.
+pub(crate) fn shown_subject(action: &Action, effects: &Effects) -> Text {
+    let Some(command) = effects.command_of(action).filter(|_| action.kind == Kind::Exec) else {
+        return action.subject.clone();
+    };
+    let flags = command.flags.iter().map(|flag| &flag.name);
+    let mut shown = command.program.clone();
+    // Messages cut long subjects short, so the rest need not be copied.
+    for word in command.operands.iter().chain(flags).take(64) {
+        shown.push(' ');
+        shown.extend(word.chars().take(256));
+    }
+    shown
+}
+
+impl Effects {
+    pub(crate) fn command_of(&self, action: &Action) -> Option<&crate::action::Command> {
+        self.commands.get(action.by?)
+    }
+
+    /// The code and bytes that spell `action`.
+    pub(crate) fn spelling(
+        &self,
+        action: &Action,
+    ) -> Option<(&crate::action::Code, std::ops::Range<usize>)> {
+        let origin = action.origin.as_ref()?;
+        Some((self.codes.get(origin.code)?, origin.range.clone()))
+    }
+}
+
+impl crate::action::Code {
+    pub(crate) fn line_at(&self, offset: usize) -> usize {
+        1 + memchr::memchr_iter(b'\n', self.text.as_bytes().get(..offset).unwrap_or_default())
+            .count()
+    }
+}

@@ -1,0 +1,58 @@
+//! Which of the rules that matched an action stands.
+
+use crate::{
+    action::{Action, Kind, cause},
+    table::{Row, Table},
+    verdict::Verdict,
+};
+
+/// A verdict, and the row that gave it; `None` for the default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Ruling {
+    pub verdict: Verdict,
+    pub row: Option<usize>,
+}
+
+/// An untrusted project's rules reach a ruling of their own, which counts only where it is stricter.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rulings {
+    trusted: Ruling,
+    untrusted: Ruling,
+}
+
+impl Rulings {
+    pub(super) fn new(action: &Action, table: &Table) -> Self {
+        let pass = Ruling { verdict: Verdict::Pass, row: None };
+        let unparsed = action.kind == Kind::Opaque && action.subject == cause::SYNTAX;
+        let default = if unparsed { Ruling { verdict: Verdict::Ask, row: None } } else { pass };
+        // The default belongs to whoever's rules come first.
+        match table.rows.first() {
+            Some(first) if first.untrusted => Self { trusted: pass, untrusted: default },
+            _ => Self { trusted: default, untrusted: pass },
+        }
+    }
+
+    pub(super) fn note(&mut self, number: usize, row: &Row) {
+        let ruling = if row.untrusted { &mut self.untrusted } else { &mut self.trusted };
+        match row.verdict {
+            None => {}
+            // Putting a wide rule on trial must disarm nothing.
+            Some(Verdict::Warn) if ruling.verdict.refuses() => {}
+            Some(verdict) => *ruling = Ruling { verdict, row: Some(number) },
+        }
+    }
+
+    pub fn decisive(&self) -> Ruling {
+        let rank = |ruling: Ruling| (ruling.verdict, ruling.row.is_some());
+        if rank(self.untrusted) > rank(self.trusted) { self.untrusted } else { self.trusted }
+    }
+
+    /// Whether `row` had the last word among the user's rules, or among the project's.
+    pub fn stands(&self, row: usize) -> bool {
+        self.trusted.row == Some(row) || self.untrusted.row == Some(row)
+    }
+
+    pub(super) fn objections(&self) -> impl Iterator<Item = Ruling> {
+        [self.trusted, self.untrusted].into_iter().filter(|ruling| ruling.verdict > Verdict::Pass)
+    }
+}

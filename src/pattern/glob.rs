@@ -1,0 +1,143 @@
+//! Globs, matched straight from their text: a hook runs too briefly to pay for compiling them.
+//!
+//! The mark for an unknown part matches `*` and nothing else.
+
+use super::Fault;
+use crate::text::{DEEP, Text, UNKNOWN, WILD};
+
+pub(super) fn is_special(byte: u8) -> bool {
+    matches!(byte, b'*' | b'?' | b'[')
+}
+
+/// A glob that matches `text` alone.
+pub(crate) fn escape(text: &str) -> String {
+    text.replace('[', "[[]").replace('*', "[*]").replace('?', "[?]")
+}
+
+/// Whether the glob (`*`, `?`, `[a-z]`) matches the whole of `text`.
+pub(crate) fn glob_matches(glob: &str, text: &str) -> bool {
+    matches(glob, text, false)
+}
+
+pub(super) fn matches(mut glob: &str, mut text: &str, fold: bool) -> bool {
+    // Only the latest `*` ever needs to take more, which keeps the cost to glob times text.
+    let mut retry = None;
+    loop {
+        let mut chars = text.chars();
+        match (next_token(glob), chars.next()) {
+            (Some((Token::Star, "")), _) | (None, None) => return true,
+            (Some((Token::Star, rest)), _) => {
+                glob = rest;
+                retry = Some((rest, text));
+            }
+            (Some((token, rest)), Some(c)) if token.takes(c, fold) => {
+                (glob, text) = (rest, chars.as_str())
+            }
+            _ => {
+                let Some((after_star, taken)) = retry else { return false };
+                let mut chars = taken.chars();
+                if chars.next().is_none() {
+                    return false;
+                }
+                (glob, text) = (after_star, chars.as_str());
+                retry = Some((glob, text));
+            }
+        }
+    }
+}
+
+pub(super) fn same_folded(a: &str, b: &str) -> bool {
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+}
+
+/// Text that `glob` matches, with a wildcard mark for each `*`.
+pub(super) fn instance(glob: &str) -> Text {
+    let sample = |token: Token<'_>| match token {
+        Token::Star => WILD,
+        Token::Char(c) => c,
+        Token::Class { negated: false, members } => members.chars().next().unwrap_or('_'),
+        _ => ['_', 'x', '0'].into_iter().find(|&c| token.takes(c, false)).unwrap_or('_'),
+    };
+    tokens(glob).map(|(_, token)| sample(token)).collect()
+}
+
+pub(super) fn check(glob: &str) -> Result<(), Fault> {
+    for (at, token) in tokens(glob) {
+        let message = match token {
+            Token::Char('[') => "this `[` is never closed",
+            Token::Class { members, .. } if ranges(members).any(|(low, high)| low > high) => {
+                "this range runs backwards"
+            }
+            _ => continue,
+        };
+        return Err(Fault { message: message.into(), range: at..at + 1 });
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+enum Token<'a> {
+    Star,
+    Any,
+    Class { negated: bool, members: &'a str },
+    Char(char),
+}
+
+impl Token<'_> {
+    fn takes(self, c: char, fold: bool) -> bool {
+        match self {
+            Self::Char(wanted) => wanted == c || fold && wanted.to_lowercase().eq(c.to_lowercase()),
+            _ if matches!(c, UNKNOWN | WILD | DEEP) => false,
+            Self::Star | Self::Any => true,
+            Self::Class { negated, members } => {
+                let holds = |c| ranges(members).any(|(low, high)| (low..=high).contains(&c));
+                negated != (holds(c) || fold && c.to_lowercase().chain(c.to_uppercase()).any(holds))
+            }
+        }
+    }
+}
+
+fn next_token(glob: &str) -> Option<(Token<'_>, &str)> {
+    let mut chars = glob.chars();
+    let token = match chars.next()? {
+        '*' => Token::Star,
+        '?' => Token::Any,
+        '[' => return class(chars.as_str()).or(Some((Token::Char('['), chars.as_str()))),
+        c => Token::Char(c),
+    };
+    Some((token, chars.as_str()))
+}
+
+/// `inside` follows a `[`. As in the shell, a `]` that comes first is a member.
+fn class(inside: &str) -> Option<(Token<'_>, &str)> {
+    let body = inside.strip_prefix(['!', '^']);
+    let (negated, body) = (body.is_some(), body.unwrap_or(inside));
+    let (end, _) = body.char_indices().skip(1).find(|&(_, c)| c == ']')?;
+    let (members, rest) = body.split_at(end);
+    Some((Token::Class { negated, members }, rest.strip_prefix(']')?))
+}
+
+fn tokens(glob: &str) -> impl Iterator<Item = (usize, Token<'_>)> {
+    let mut rest = glob;
+    std::iter::from_fn(move || {
+        let at = glob.len() - rest.len();
+        let (token, after) = next_token(rest)?;
+        rest = after;
+        Some((at, token))
+    })
+}
+
+fn ranges(members: &str) -> impl Iterator<Item = (char, char)> {
+    let mut chars = members.chars();
+    std::iter::from_fn(move || {
+        let low = chars.next()?;
+        let mut ahead = chars.clone();
+        match (ahead.next(), ahead.next()) {
+            (Some('-'), Some(high)) => {
+                chars = ahead;
+                Some((low, high))
+            }
+            _ => Some((low, low)),
+        }
+    })
+}

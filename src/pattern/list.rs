@@ -1,0 +1,75 @@
+//! The value of a condition: its own patterns, and views of the tables that it names.
+
+use std::{
+    fmt,
+    sync::{Arc, OnceLock},
+};
+
+use super::{Folders, Pattern};
+use crate::{action::Command, text::Text};
+
+/// A table's members, stored once however many rules name it.
+#[derive(Debug)]
+pub(crate) struct SharedTable {
+    /// With its angle brackets.
+    pub name: Text,
+    /// Set when the whole policy has been read.
+    pub members: OnceLock<Vec<Pattern>>,
+}
+
+/// A table as it stood on one line. Tables only grow, so that is a prefix.
+#[derive(Clone, Debug)]
+pub(crate) struct TableView {
+    pub table: Arc<SharedTable>,
+    pub len: usize,
+}
+
+impl TableView {
+    pub fn members(&self) -> &[Pattern] {
+        let all = self.table.members.get().map_or(&[][..], Vec::as_slice);
+        all.get(..self.len).unwrap_or(all)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Patterns {
+    pub own: Vec<Pattern>,
+    pub tables: Vec<TableView>,
+}
+
+impl Patterns {
+    pub fn iter(&self) -> impl Iterator<Item = &Pattern> + Clone {
+        self.own.iter().chain(self.tables.iter().flat_map(TableView::members))
+    }
+
+    pub fn len(&self) -> usize {
+        self.own.len() + self.tables.iter().map(|view| view.members().len()).sum::<usize>()
+    }
+
+    /// Whether any matches `text`.
+    pub fn matches(&self, text: &str) -> bool {
+        self.iter().any(|pattern| pattern.matches(text))
+    }
+
+    pub fn matches_path(&self, path: &str, folders: Folders<'_>) -> bool {
+        self.iter().any(|pattern| pattern.matches_path(path, folders))
+    }
+
+    /// If any matches `command`, how many leading operands it names.
+    pub fn match_command(&self, command: &Command, folders: Folders<'_>) -> Option<usize> {
+        self.iter().find_map(|pattern| pattern.match_command(command, folders))
+    }
+}
+
+/// As a policy would spell it, with the size of each table.
+impl fmt::Display for Patterns {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let own = self.own.iter().map(ToString::to_string);
+        let tables =
+            self.tables.iter().map(|view| format!("{}[{}]", view.table.name, view.members().len()));
+        match own.chain(tables).collect::<Vec<_>>().as_slice() {
+            [one] => f.write_str(one),
+            several => write!(f, "{{ {} }}", several.join(", ")),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Path patterns: `*` stays within a name, `**` crosses folders, `.` is the root and `~` the home.
+
+use super::{Form, Pattern, glob};
+use crate::{
+    path,
+    text::{DEEP, Text, UNKNOWN, WILD},
+};
+
+/// Where a path pattern starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Anchor {
+    /// It has no slash, and matches a file name in any folder.
+    Anywhere,
+    Absolute,
+    Home,
+    Root,
+}
+
+impl Anchor {
+    pub fn of(pattern: &str) -> Self {
+        match pattern.as_bytes() {
+            [b'/', ..] => Self::Absolute,
+            [b'~'] | [b'~', b'/', ..] => Self::Home,
+            b"." | b".." => Self::Root,
+            bytes if bytes.contains(&b'/') => Self::Root,
+            _ => Self::Anywhere,
+        }
+    }
+}
+
+/// What `.` and `~` mean. On another machine they mean nothing, and match nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Folders<'a> {
+    pub root: Option<&'a str>,
+    pub home: Option<&'a str>,
+    pub folds_case: bool,
+}
+
+/// What is left of a path or pattern, a segment at a time.
+#[derive(Clone, Copy)]
+pub(crate) struct Segments<'a>(&'a str);
+
+impl<'a> Iterator for Segments<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        while !self.0.is_empty() {
+            let end = self.0.bytes().position(|byte| byte == b'/').unwrap_or(self.0.len());
+            let (segment, rest) = self.0.split_at(end);
+            self.0 = rest.strip_prefix('/').unwrap_or(rest);
+            if !matches!(segment, "" | ".") {
+                return Some(segment);
+            }
+        }
+        None
+    }
+}
+
+impl Pattern {
+    /// Meaningless for a regex, which is searched for in the absolute path.
+    pub fn anchor(&self) -> Anchor {
+        self.anchor
+    }
+
+    /// The segments after its `/`, `.` or `~`. Only leading ones can be `..`.
+    pub fn segments(&self) -> Segments<'_> {
+        segments(&self.text, self.anchor)
+    }
+
+    /// Whether `segment` is a `**`.
+    pub fn crosses_folders(&self, segment: &str) -> bool {
+        segment == "**" && matches!(self.form, Form::Glob)
+    }
+
+    pub fn matches_path(&self, path: &str, folders: Folders<'_>) -> bool {
+        match self.anchor {
+            _ if self.is_regex() => {
+                self.matches(path) || folders.folds_case && self.matches(&path.to_lowercase())
+            }
+            Anchor::Anywhere => {
+                self.part_matches(&self.text, path::file_name(path), folders.folds_case)
+            }
+            anchor => self.glob_matches_path(&self.text, anchor, path, folders),
+        }
+    }
+
+    /// `part` is this pattern's text, or its first word.
+    pub(super) fn glob_matches_path(
+        &self,
+        part: &str,
+        anchor: Anchor,
+        path: &str,
+        folders: Folders<'_>,
+    ) -> bool {
+        let Some((base, mut wanted)) = start(part, anchor, folders) else { return false };
+        let Some(mut given) = after(base, path, folders.folds_case) else { return false };
+        // A path with an unknown start is under no folder but `/`.
+        if path.starts_with(UNKNOWN)
+            && !{ wanted }.next().is_some_and(|first| self.crosses_folders(first))
+        {
+            return false;
+        }
+        let mut retry = None;
+        loop {
+            let before = given;
+            match (wanted.next(), given.next()) {
+                (None, None) => return true,
+                (Some(segment), _) if self.crosses_folders(segment) => {
+                    if wanted.0.is_empty() {
+                        return true;
+                    }
+                    given = before;
+                    retry = Some((wanted, given));
+                }
+                (Some(segment), Some(name))
+                    if !name.starts_with(DEEP)
+                        && self.part_matches(segment, name, folders.folds_case) => {}
+                _ => {
+                    let Some((after_stars, mut taken)) = retry else { return false };
+                    if taken.next().is_none() {
+                        return false;
+                    }
+                    (wanted, given) = (after_stars, taken);
+                    retry = Some((wanted, given));
+                }
+            }
+        }
+    }
+
+    /// The path that it names below `folder`, and whether it names the whole tree there.
+    ///
+    /// A `**` that starts above `folder` names nothing in particular inside it: otherwise
+    /// `./**/*.lock` would put a lockfile in every folder.
+    pub fn named_below(&self, folder: &str, folders: Folders<'_>) -> Option<(Text, bool)> {
+        if self.is_regex() || !folder.starts_with('/') {
+            return None;
+        }
+        let (base, wanted) = start(&self.text, self.anchor, folders)?;
+        let own = wanted.map(|segment| (segment, self.is_plain(segment)));
+        let mut steps = Segments(base).map(|name| (name, true)).chain(own).peekable();
+        let mut named = Text::default();
+        for name in Segments(folder) {
+            let (step, plain) =
+                steps.next().filter(|&(step, plain)| plain || !self.crosses_folders(step))?;
+            let fits = if plain {
+                same(step, name, folders.folds_case)
+            } else {
+                self.part_matches(step, name, folders.folds_case)
+            };
+            named.push('/');
+            named.push_str(if fits {
+                name
+            } else {
+                (plain && wildcard_reaches(name, step)).then_some(step)?
+            });
+        }
+        let mut whole_tree = false;
+        while let Some((step, plain)) = steps.next() {
+            let crosses = !plain && self.crosses_folders(step);
+            whole_tree = crosses && steps.peek().is_none();
+            if !whole_tree {
+                named.push('/');
+                match (crosses, plain) {
+                    (true, _) => named.push(DEEP),
+                    (_, true) => named.push_str(step),
+                    _ => named.push_str(&glob::instance(step)),
+                }
+            }
+        }
+        (!named.is_empty() && named != folder).then_some((named, whole_tree))
+    }
+}
+
+/// Whether the shell would expand `wildcard` to `name`, which it does not for a hidden file.
+fn wildcard_reaches(wildcard: &str, name: &str) -> bool {
+    wildcard.contains(WILD)
+        && (wildcard.starts_with('.') || !name.starts_with('.'))
+        && glob::glob_matches(&glob::escape(wildcard).replace(WILD, "*"), name)
+}
+
+fn segments(pattern: &str, anchor: Anchor) -> Segments<'_> {
+    Segments(pattern.strip_prefix('~').filter(|_| anchor == Anchor::Home).unwrap_or(pattern))
+}
+
+/// The folder that `pattern` starts in, with no slash at its end, and the segments that follow.
+fn start<'a>(
+    pattern: &'a str,
+    anchor: Anchor,
+    folders: Folders<'a>,
+) -> Option<(&'a str, Segments<'a>)> {
+    let mut base = match anchor {
+        Anchor::Anywhere => return None,
+        Anchor::Absolute => "",
+        Anchor::Home => folders.home?.trim_end_matches('/'),
+        Anchor::Root => folders.root?.trim_end_matches('/'),
+    };
+    let mut rest = segments(pattern, anchor);
+    while { rest }.next() == Some("..") {
+        rest.next();
+        base = base.rsplit_once('/').map_or("", |(parent, _)| parent);
+    }
+    Some((base, rest))
+}
+
+fn after<'a>(base: &str, path: &'a str, fold: bool) -> Option<Segments<'a>> {
+    let (head, rest) = path.split_at_checked(base.len())?;
+    (same(head, base, fold) && (base.is_empty() || rest.is_empty() || rest.starts_with('/')))
+        .then_some(Segments(rest))
+}
+
+fn same(a: &str, b: &str, fold: bool) -> bool {
+    a == b || fold && glob::same_folded(a, b)
+}

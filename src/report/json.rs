@@ -1,0 +1,154 @@
+//! The JSON of `policy check` and `policy explain`. Later releases may add fields, never change one.
+
+use serde::{Serialize, Serializer};
+
+use super::trace::{Role, Trace};
+use crate::{
+    action::{Action, Implied},
+    decision::{Decision, Rule},
+    eval::{self, Passage},
+    text::unmarked,
+    verdict::Verdict,
+};
+
+#[derive(Serialize)]
+struct RuleJson<'a> {
+    label: Option<&'a str>,
+    source: &'a str,
+    line: usize,
+}
+
+/// As its `label`, `source` and `line`.
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        RuleJson { label: self.label(), source: self.source(), line: self.line() }
+            .serialize(serializer)
+    }
+}
+
+#[derive(Serialize)]
+struct DecisionJson<'a> {
+    verdict: Verdict,
+    reasons: Vec<&'a Rule>,
+    message: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    granted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
+}
+
+impl Serialize for Decision {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let reasons = self.reasons.iter().map(|reason| &reason.rule).collect();
+        DecisionJson {
+            verdict: self.verdict,
+            reasons,
+            message: self.to_string(),
+            granted: self.granted,
+            error: self.error(),
+        }
+        .serialize(serializer)
+    }
+}
+
+#[derive(Serialize)]
+struct TraceJson<'a> {
+    #[serde(flatten)]
+    decision: &'a Decision,
+    actions: Vec<ActionJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct ActionJson<'a> {
+    kind: &'static str,
+    subject: String,
+    by: Option<String>,
+    via: Option<String>,
+    recursive: bool,
+    unresolved: bool,
+    remote: bool,
+    implied: Option<&'static str>,
+    origin: Option<OriginJson>,
+    verdict: Verdict,
+    basis: &'static str,
+    matches: Vec<MatchJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct OriginJson {
+    file: Option<String>,
+    line: usize,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct MatchJson<'a> {
+    #[serde(flatten)]
+    rule: &'a Rule,
+    verdict: Option<Verdict>,
+    role: Role,
+    tags: Vec<&'a str>,
+}
+
+impl Serialize for Trace {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let codes = self.code_sources();
+        let actions = self
+            .steps()
+            .map(|(action, passage)| self.action_json(action, passage, &codes))
+            .collect();
+        TraceJson { decision: self.decision(), actions }.serialize(serializer)
+    }
+}
+
+impl Trace {
+    fn action_json(
+        &self,
+        action: &Action,
+        passage: &Passage,
+        codes: &[crate::diagnostic::Source],
+    ) -> ActionJson<'_> {
+        let command = self.effects.command_of(action);
+        let via = command.and_then(|command| self.effects.commands.get(command.via?));
+        let origin = action.origin.as_ref().and_then(|origin| {
+            let (code, source) = (self.effects.codes.get(origin.code)?, codes.get(origin.code)?);
+            let text = code.text.get(origin.range.clone()).unwrap_or_default();
+            // Thousands of actions may share one long stretch of code.
+            let text = unmarked(&text[..text.floor_char_boundary(1_000)]);
+            Some(OriginJson {
+                file: code.file.as_deref().map(unmarked),
+                line: source.line_index(origin.range.start) + 1,
+                text,
+            })
+        });
+        let matches = passage.matched.iter().map(|&number| {
+            let row = self.row(number);
+            let tags = row.tags.iter().map(|&tag| self.compiled.table.tags[tag].as_str()).collect();
+            MatchJson {
+                rule: &row.rule,
+                verdict: row.verdict,
+                role: self.role(passage, number),
+                tags,
+            }
+        });
+        ActionJson {
+            kind: action.kind.name(),
+            subject: unmarked(&eval::shown_subject(action, &self.effects)),
+            by: command.map(|command| unmarked(&command.program)),
+            via: via.map(|command| unmarked(&command.program)),
+            recursive: action.recursive,
+            unresolved: action.unresolved,
+            remote: action.remote,
+            implied: action.implied.map(|implied| match implied {
+                Implied::Below => "below",
+                Implied::LinkTarget => "link-target",
+                Implied::EmptyVariable => "empty-variable",
+                Implied::Wildcard => "wildcard",
+            }),
+            origin,
+            verdict: Self::verdict(passage),
+            basis: self.basis(passage),
+            matches: matches.collect(),
+        }
+    }
+}

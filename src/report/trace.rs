@@ -1,0 +1,174 @@
+//! The record of how a call was judged.
+
+use std::{fmt, sync::Arc};
+
+use crate::{
+    action::{Action, Code, Effects, Implied},
+    call::Call,
+    compile::Compiled,
+    decision::{Decision, Rule},
+    diagnostic::Source,
+    eval::{self, Passage, Scene, Tally},
+    session::Session,
+    table::Row,
+    text::{DEEP, Quoted, Text, UNKNOWN, WILD, unmarked},
+    verdict::Verdict,
+};
+
+/// Each action of a call, the rules that matched it, and the one that decided.
+///
+/// It displays as `policy explain` prints it, and serialises as `policy explain --format json`.
+#[derive(Clone)]
+pub struct Trace {
+    pub(super) compiled: Arc<Compiled>,
+    call: Call,
+    facts: Vec<(Text, Text)>,
+    pub(super) effects: Effects,
+    passages: Vec<Passage>,
+    pub(super) tally: Tally,
+    decision: Decision,
+}
+
+/// The part that a matching rule played for one action.
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Role {
+    Decided,
+    /// A later rule matched too.
+    Overridden,
+    /// A `warn` came after a refusal, or an untrusted rule was milder than the user's.
+    Outranked,
+    /// A `match` rule.
+    Classified,
+}
+
+impl Trace {
+    pub(crate) fn new(
+        compiled: Arc<Compiled>,
+        call: &Call,
+        effects: Effects,
+        facts: &[(Text, Text)],
+        session: &Session,
+    ) -> Self {
+        let mut passages = Vec::new();
+        let scene = Scene::new(&compiled.table, call, &effects, facts);
+        let (decision, tally) = eval::evaluate(&scene, session, |passage| passages.push(passage));
+        Self {
+            compiled,
+            call: call.clone(),
+            facts: facts.to_vec(),
+            effects,
+            passages,
+            tally,
+            decision,
+        }
+    }
+
+    /// The decision, exactly as [`decide_with`](crate::Policy::decide_with) gives it.
+    pub fn decision(&self) -> &Decision {
+        &self.decision
+    }
+
+    /// Each thing that the call would do, as one line that is safe to show: `delete "/srv/data" (recursive)`.
+    pub fn actions(&self) -> impl Iterator<Item = String> {
+        self.effects.actions.iter().map(|action| self.summary(action))
+    }
+
+    /// Each rule that matched an action, whether or not it decided: once for each action.
+    pub fn matched(&self) -> impl Iterator<Item = &Rule> {
+        self.passages.iter().flat_map(|passage| &passage.matched).map(|&row| &self.row(row).rule)
+    }
+
+    /// For each action that a rule decided, the number of that rule's row.
+    pub(crate) fn deciding_rows(&self) -> impl Iterator<Item = usize> {
+        self.passages.iter().filter_map(|passage| passage.rulings.decisive().row)
+    }
+
+    pub(super) fn steps(&self) -> impl Iterator<Item = (&Action, &Passage)> {
+        self.effects.actions.iter().zip(&self.passages)
+    }
+
+    pub(super) fn row(&self, number: usize) -> &Row {
+        &self.compiled.table.rows[number]
+    }
+
+    pub(super) fn scene(&self) -> Scene<'_> {
+        Scene::new(&self.compiled.table, &self.call, &self.effects, &self.facts)
+    }
+
+    /// The call's code and scripts, as files to point into.
+    pub(super) fn code_sources(&self) -> Vec<Source> {
+        let source = |code: &Code| {
+            let name = match (&code.file, &code.from) {
+                (Some(file), _) => unmarked(file),
+                (None, Some(_)) => "inline code".into(),
+                (None, None) => "call".into(),
+            };
+            // Each stand-in has the size of what it replaces, so that offsets hold.
+            let text = code.text.replace([UNKNOWN, WILD, DEEP], "?");
+            Source::new(
+                &name,
+                text.strip_prefix('\u{feff}').map(|rest| format!("   {rest}")).unwrap_or(text),
+            )
+        };
+        self.effects.codes.iter().map(source).collect()
+    }
+
+    pub(super) fn role(&self, passage: &Passage, number: usize) -> Role {
+        match passage.rulings.decisive().row {
+            _ if self.row(number).verdict.is_none() => Role::Classified,
+            Some(decider) if decider == number => Role::Decided,
+            Some(decider) if decider > number => Role::Overridden,
+            _ => Role::Outranked,
+        }
+    }
+
+    /// Why the verdict of an action is what it is.
+    pub(super) fn basis(&self, passage: &Passage) -> &'static str {
+        match passage.rulings.decisive().row {
+            Some(row) if self.row(row).quick => "quick",
+            Some(_) => "last match",
+            None => "default",
+        }
+    }
+
+    pub(super) fn verdict(passage: &Passage) -> Verdict {
+        passage.rulings.decisive().verdict
+    }
+
+    pub(super) fn summary(&self, action: &Action) -> String {
+        let properties = [
+            (action.recursive, "recursive"),
+            (action.unresolved, "unresolved"),
+            (action.remote, "remote"),
+        ];
+        let implied = action.implied.map(|implied| match implied {
+            Implied::Below => "inside that folder",
+            Implied::LinkTarget => "through a link",
+            Implied::EmptyVariable => "if its variables are empty",
+            Implied::Wildcard => "if the wildcard matches it",
+        });
+        let notes: Vec<_> = properties
+            .into_iter()
+            .filter(|&(holds, _)| holds)
+            .map(|(_, name)| name)
+            .chain(implied)
+            .collect();
+        let summary = format!(
+            "{} {}",
+            action.kind.name(),
+            Quoted(&eval::shown_subject(action, &self.effects))
+        );
+        if notes.is_empty() { summary } else { format!("{summary} ({})", notes.join(", ")) }
+    }
+}
+
+impl fmt::Debug for Trace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let actions: Vec<_> = self.actions().collect();
+        f.debug_struct("Trace")
+            .field("actions", &actions)
+            .field("decision", &self.decision)
+            .finish_non_exhaustive()
+    }
+}

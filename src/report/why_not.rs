@@ -1,0 +1,166 @@
+//! `explain --rule LABEL`: for each action, what kept one rule from deciding it.
+
+use codespan_reporting::diagnostic::Label;
+use serde::Serialize;
+
+use super::{explain::Page, trace::Trace};
+use crate::{
+    action::Action,
+    diagnostic::Span,
+    eval::{Obstacle, Passage, Scene},
+    verdict::Verdict,
+};
+
+/// What became of one rule at one action of a kind that it is for.
+struct Finding<'a> {
+    action: &'a Action,
+    passage: &'a Passage,
+    at: usize,
+    row: usize,
+    fate: Fate,
+}
+
+#[derive(Clone, Copy)]
+enum Fate {
+    Matched,
+    /// This quick row ended evaluation first.
+    Unreached(usize),
+    Failed(Span),
+    UnresolvedPath(Span),
+}
+
+impl Trace {
+    /// For each action, why the rule with this `label` did or did not decide it. An unlabelled rule
+    /// is named `file:line`. `None` if the policy has no such rule.
+    ///
+    /// The result displays as `policy explain --rule` prints it, and serialises as its JSON.
+    pub fn rule(
+        &self,
+        label: &str,
+        colour: bool,
+    ) -> Option<impl std::fmt::Display + Serialize + use<>> {
+        let is_named = |row: &usize| {
+            let rule = &self.row(*row).rule;
+            rule.label() == Some(label)
+                || label.rsplit_once(':').is_some_and(|(file, line)| {
+                    file == rule.source() && line.parse() == Ok(rule.line())
+                })
+        };
+        let rows: Vec<_> = (0..self.compiled.table.rows.len()).filter(is_named).collect();
+        let first = self.row(*rows.first()?);
+
+        let scene = self.scene();
+        let pairs =
+            self.steps().enumerate().flat_map(|step| rows.iter().map(move |&row| (step, row)));
+        let findings: Vec<_> = pairs
+            .filter(|&((_, (action, _)), row)| self.row(row).kinds.contains(action.kind))
+            .map(|((at, (action, passage)), row)| Finding {
+                action,
+                passage,
+                at,
+                row,
+                fate: self.fate(&scene, at, action, passage, row),
+            })
+            .collect();
+
+        let mut page = Page::new(self, colour);
+        if findings.is_empty() {
+            let label = Label::primary(first.head.file(), first.head.range())
+                .with_message(format!("this is for {} actions", first.kinds));
+            let notes =
+                self.actions().take(20).map(|action| format!("the call has {action}")).collect();
+            page.figure(
+                format_args!("{} meets no action of its kind", first.rule),
+                Verdict::Pass,
+                vec![label],
+                notes,
+            );
+        }
+        findings.iter().take(200).for_each(|finding| self.draw_finding(&mut page, finding));
+        Some(Account {
+            text: page.finish(),
+            actions: findings.iter().map(|finding| self.entry(finding)).collect(),
+        })
+    }
+
+    fn fate(
+        &self,
+        scene: &Scene<'_>,
+        at: usize,
+        action: &Action,
+        passage: &Passage,
+        row: usize,
+    ) -> Fate {
+        if passage.matched.contains(&row) {
+            return Fate::Matched;
+        }
+        let mut view = scene.view(at, action, &self.tally);
+        let earlier = passage.matched.iter().copied().take_while(|&earlier| earlier < row);
+        earlier.clone().for_each(|earlier| view.tag(self.row(earlier)));
+        match view.obstacle(self.row(row)) {
+            Some(Obstacle::Condition(condition)) => Fate::Failed(condition.span),
+            Some(Obstacle::UnresolvedPath(condition)) => Fate::UnresolvedPath(condition.span),
+            None => Fate::Unreached(earlier.last().unwrap_or(row)),
+        }
+    }
+
+    fn draw_finding(&self, page: &mut Page<'_>, finding: &Finding<'_>) {
+        let row = self.row(finding.row);
+        let point =
+            |span: Span, text: &str| Label::primary(span.file(), span.range()).with_message(text);
+        let mut labels = page.origin_labels(finding.action);
+        match finding.fate {
+            Fate::Matched => {
+                labels.push(point(row.head, &page.part_played(finding.passage, finding.row)))
+            }
+            Fate::Failed(condition) => labels.push(point(condition, "this condition fails")),
+            Fate::UnresolvedPath(condition) => {
+                labels.push(point(condition, "a `pass` on a path never matches an unresolved path"))
+            }
+            Fate::Unreached(quick) => {
+                let quick = self.row(quick).head;
+                labels.push(
+                    Label::secondary(quick.file(), quick.range())
+                        .with_message("this quick rule ends evaluation first"),
+                );
+                labels.push(point(row.head, "would match, but is never reached"));
+            }
+        }
+        let verdict = Self::verdict(finding.passage);
+        let heading = format!("{} {}", page.badge(verdict), self.summary(finding.action));
+        page.figure(format_args!("{heading}"), verdict, labels, Vec::new());
+    }
+
+    fn entry(&self, finding: &Finding<'_>) -> Entry {
+        let spelt =
+            |span: Span| Some(span.of(self.compiled.sources.get(span.file())?.text()).to_owned());
+        let (result, condition) = match finding.fate {
+            Fate::Matched => ("matched", None),
+            Fate::Unreached(_) => ("unreached", None),
+            Fate::Failed(span) => ("failed", spelt(span)),
+            Fate::UnresolvedPath(span) => ("unresolved", spelt(span)),
+        };
+        Entry { action: finding.at, result, condition }
+    }
+}
+
+#[derive(Serialize)]
+struct Account {
+    #[serde(skip)]
+    text: String,
+    actions: Vec<Entry>,
+}
+
+#[derive(Serialize)]
+struct Entry {
+    action: usize,
+    result: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    condition: Option<String>,
+}
+
+impl std::fmt::Display for Account {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.text)
+    }
+}

@@ -1,0 +1,67 @@
+//! The paths that rules object to, so that `rm -rf src` is also judged as deleting `src/runtime`.
+
+use rustc_hash::FxHashMap;
+
+use super::{Check, Kinds, Table};
+use crate::{
+    action::Kind,
+    diagnostic::Span,
+    pattern::{Anchor, Folders, Pattern},
+    text::Text,
+    verdict::Verdict,
+};
+
+#[derive(Debug)]
+pub(super) struct Guard {
+    kinds: Kinds,
+    pattern: Pattern,
+}
+
+impl Table {
+    /// The guarded paths below `folder`, each with whether the whole tree under it is guarded.
+    pub fn guarded_below(
+        &self,
+        kind: Kind,
+        folder: &str,
+        folders: Folders<'_>,
+    ) -> Vec<(Text, bool)> {
+        let guards = self
+            .guards
+            .get_or_init(|| self.find_guards())
+            .iter()
+            .filter(|guard| guard.kinds.contains(kind));
+        let mut paths: Vec<_> =
+            guards.filter_map(|guard| guard.pattern.named_below(folder, folders)).collect();
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// A `warn` counts, or its trial would not show all that it will block.
+    fn find_guards(&self) -> Vec<Guard> {
+        // Backwards, so that a tag is known to lead to a refusal by the time that its rule is met.
+        let mut refused_tags = vec![Kinds::default(); self.tags.len()];
+        let mut guards: FxHashMap<(Span, &str), Guard> = FxHashMap::default();
+        for row in self.rows.iter().rev() {
+            let by_verdict =
+                if row.verdict > Some(Verdict::Pass) { Kinds::ALL } else { Kinds::default() };
+            let refused = row.tags.iter().map(|&tag| refused_tags[tag]).fold(by_verdict, Kinds::or);
+            let kinds = refused.and(row.kinds).and(Kinds::PATHS);
+            for check in self.required_by(row).filter(|_| !kinds.is_empty()) {
+                if let Check::Tagged(tag) = *check {
+                    refused_tags[tag] = refused_tags[tag].or(kinds);
+                }
+                let patterns =
+                    check.path_patterns().into_iter().flat_map(|patterns| patterns.iter());
+                for pattern in patterns
+                    .filter(|pattern| !pattern.is_regex() && pattern.anchor() != Anchor::Anywhere)
+                {
+                    let new = || Guard { kinds, pattern: pattern.clone() };
+                    let guard = guards.entry((pattern.span, &pattern.text)).or_insert_with(new);
+                    guard.kinds = guard.kinds.or(kinds);
+                }
+            }
+        }
+        guards.into_values().collect()
+    }
+}

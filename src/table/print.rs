@@ -1,0 +1,113 @@
+//! The table as `policy table` prints it: a row a rule, then the members of each named table.
+
+use std::{fmt, sync::Arc};
+
+use super::{Check, Condition, Kinds, Row, Table};
+use crate::pattern::{Patterns, SharedTable};
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let header = ["#", "rule", "does", "kinds", "when"].map(String::from);
+        let rows = self.rows.iter().enumerate().map(|(number, row)| {
+            let when: Vec<_> =
+                self.conditions_of(row).map(|condition| self.spell(condition)).collect();
+            [
+                (number + 1).to_string(),
+                row.rule.to_string(),
+                self.does(row),
+                row.kinds.to_string(),
+                when.join(" "),
+            ]
+        });
+        let lines: Vec<_> = std::iter::once(header).chain(rows).collect();
+        let width = |column: usize| {
+            lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0).min(48)
+        };
+        let [a, b, c, d] = [0, 1, 2, 3].map(width);
+        for [number, rule, does, kinds, when] in &lines {
+            writeln!(
+                f,
+                "{}",
+                format!("{number:>a$}  {rule:b$}  {does:c$}  {kinds:d$}  {when}").trim_end()
+            )?;
+        }
+
+        let tables = self.named_tables();
+        if !tables.is_empty() {
+            writeln!(f, "\n<name>[N] is the first N members of:")?;
+        }
+        for table in tables {
+            let members: Vec<_> =
+                table.members.get().into_iter().flatten().map(ToString::to_string).collect();
+            writeln!(f, "{} {{ {} }}", table.name, members.join(", "))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Kinds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::ALL {
+            return f.write_str("all");
+        }
+        f.write_str(&self.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl Table {
+    fn does(&self, row: &Row) -> String {
+        let mut words = vec![row.verdict.map_or("match".into(), |verdict| verdict.to_string())];
+        let options = [
+            (row.quick, "quick"),
+            (row.log, "log"),
+            (row.grant, "grant"),
+            (row.untrusted, "(untrusted)"),
+        ];
+        words.extend(options.into_iter().filter(|&(set, _)| set).map(|(_, word)| word.to_owned()));
+        words.extend(row.tags.iter().map(|&tag| format!("tag {}", self.tags[tag])));
+        words.extend(row.updates.iter().map(|update| {
+            format!(
+                "{} {} on {}",
+                update.change.name(),
+                self.counters[update.counter],
+                update.on.name()
+            )
+        }));
+        words.join(" ")
+    }
+
+    fn spell(&self, condition: &Condition) -> String {
+        let check = match &condition.check {
+            Check::Subject(patterns) => patterns.to_string(),
+            Check::Field(field, patterns) => format!("{} {patterns}", keyword(field)),
+            Check::Keyed(keyed, key, None) => format!("{} {key}", keyword(keyed)),
+            Check::Keyed(keyed, key, Some(value)) => format!("{} {key} = {value}", keyword(keyed)),
+            Check::Property(property) => keyword(property),
+            Check::Tagged(tag) => format!("tagged {}", self.tags[*tag]),
+            Check::Seen(counter, least) => format!("seen {} >= {least}", self.counters[*counter]),
+        };
+        if condition.negated { format!("not {check}") } else { check }
+    }
+
+    /// Each once, in the order of first use.
+    fn named_tables(&self) -> Vec<&SharedTable> {
+        let values = self.conditions.iter().flat_map(|condition| -> [Option<&Patterns>; 2] {
+            match &condition.check {
+                Check::Subject(patterns) | Check::Field(_, patterns) => [Some(patterns), None],
+                Check::Keyed(_, key, value) => [Some(key), value.as_deref()],
+                _ => [None, None],
+            }
+        });
+        let mut seen = std::collections::HashSet::new();
+        let views = values.flatten().flat_map(|patterns| &patterns.tables);
+        views
+            .filter(|view| seen.insert(Arc::as_ptr(&view.table)))
+            .map(|view| &*view.table)
+            .collect()
+    }
+}
+
+/// These enums' variants are named after their keywords.
+fn keyword(variant: impl fmt::Debug) -> String {
+    format!("{variant:?}").to_lowercase()
+}
