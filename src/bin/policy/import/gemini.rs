@@ -139,25 +139,18 @@ fn prefix_wildcard(word: &str) -> Wildcard {
 fn select_tools(entry: &mut Entry, tools: &[String], server: Option<&str>) {
     let every = ["*".to_owned()];
     for tool in if tools.is_empty() { &every } else { tools } {
-        let names = match (server, tool.as_str(), tool.strip_prefix("mcp_")) {
-            (Some(server), ..) => vec![format!("mcp__{server}__{tool}")],
-            (_, "*", _) => return entry.select(Selector::new("all", [])),
-            (_, SHELL, _) => vec!["shell".to_owned()],
-            (_, _, Some("*")) => vec!["mcp".to_owned()],
-            (_, _, Some(rest)) => mcp_names(rest),
-            _ => vec![tool.clone()],
+        let name = match (server, tool.as_str()) {
+            (Some("*"), "*") | (None, "mcp_*") => "mcp".to_owned(),
+            (Some(server), _) => format!("mcp_{server}_{tool}"),
+            (None, "*") => return entry.select(Selector::new("all", [])),
+            (None, SHELL) => "shell".to_owned(),
+            (None, _) => tool.clone(),
         };
-        entry.select(Selector::new("tool", names.iter().map(|name| Wildcard::stars(name).quoted())));
+        if entry.allows() && name.contains('*') {
+            entry.note("wider: a server is known only by the tool's name, where `a_*` also covers `a_b`");
+        }
+        entry.select(Selector::new("tool", [Wildcard::stars(&name).quoted()]));
     }
-}
-
-/// A policy knows a tool as `mcp__SERVER__TOOL`; in `SERVER_TOOL`, any `_` may be the divide.
-pub fn mcp_names(name: &str) -> Vec<String> {
-    const DIVIDES: usize = 8;
-    let divides = name.match_indices('_').take(DIVIDES);
-    let halves = divides.filter_map(|(at, _)| Some((name.get(..at)?, name.get(at + 1..)?)));
-    let names: Vec<_> = halves.map(|(server, tool)| format!("mcp__{server}__{tool}")).collect();
-    if names.is_empty() { vec![format!("mcp__{name}")] } else { names }
 }
 
 fn limit_to_callers(entry: &mut Entry, rule: &Rule) {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use toolpf::{Policy, Severity, Verdict};
+use toolpf::{Diagnostic, Policy, Severity, Verdict};
 
 use super::{
     entry::{Entry, Head, Import, NOT_REDIRECTED, Note, Selector, list},
@@ -134,7 +134,7 @@ fn fault(verdict: Verdict, selector: &Selector) -> Option<String> {
         return Some("it holds a control character".to_owned());
     }
     let errors = Policy::compile(&format!("{REDIRECT_RULE}\n{text}")).err()?;
-    errors.iter().next().map(|error| error.message().to_owned())
+    errors.iter().next().map(ToString::to_string)
 }
 
 /// Turns into notes the statements that lint rejects: native rules that a later one always
@@ -143,7 +143,7 @@ fn withdraw_faults(header: &str, paragraphs: &mut [Paragraph]) -> Result<()> {
     let (text, lines) = layout(header, paragraphs);
     let findings = Policy::compile(&text).context("the imported policy does not compile")?.lint();
     let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error);
-    let faults: HashMap<_, _> = errors.filter_map(|error| Some((error.line()?, error.message()))).collect();
+    let faults: HashMap<_, _> = errors.filter_map(|error| Some((line_of(error)?, error))).collect();
     let mut lines = lines.into_iter();
     for Paragraph { notes, statements } in paragraphs {
         statements.retain(|statement| {
@@ -153,6 +153,11 @@ fn withdraw_faults(header: &str, paragraphs: &mut [Paragraph]) -> Result<()> {
         });
     }
     Ok(())
+}
+
+fn line_of(finding: &Diagnostic) -> Option<usize> {
+    let json = serde_json::to_value(finding).ok()?;
+    json.pointer("/labels/0/line")?.as_u64()?.try_into().ok()
 }
 
 /// The text, and the line that each statement is on.
