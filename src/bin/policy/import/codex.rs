@@ -7,7 +7,6 @@ use super::{
     command,
     entry::{Entry, Import, NOT_REDIRECTED, Note},
     starlark::{self, Call, Value},
-    wildcard::Wildcard,
 };
 
 /// The arguments of `prefix_rule`, in their order.
@@ -65,7 +64,7 @@ fn entry(rule: &Rule, line: usize) -> Entry {
     let mut entry = Entry::new(rule.verdict, format!("`{first}`{others} (line {line})"));
     entry.because.clone_from(&rule.justification);
     for prefix in &rule.prefixes {
-        command::from_prefix(&mut entry, prefix.iter().map(|word| Wildcard::literal(word)).collect());
+        command::from_prefix(&mut entry, prefix);
     }
     if entry.allows() {
         entry.limit(NOT_REDIRECTED);

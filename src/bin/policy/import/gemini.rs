@@ -112,7 +112,10 @@ fn entry(rule: &Rule, number: usize) -> Entry {
         return entry;
     }
     for prefix in prefixes {
-        command::from_text(&mut entry, &format!("{prefix} *"), prefix_wildcard);
+        match shlex::split(prefix).filter(|_| !prefix.contains(command::SHELL_SYNTAX)) {
+            Some(words) => command::from_prefix(&mut entry, &words),
+            None => command::as_text(&mut entry, &command::text_regex(&format!("{prefix} *"), Wildcard::literal)),
+        }
     }
     if let Some(regex) = &rule.command_regex {
         command::from_regex(&mut entry, regex);
@@ -129,11 +132,6 @@ fn entry(rule: &Rule, number: usize) -> Entry {
     }
     limit_to_callers(&mut entry, rule);
     entry
-}
-
-/// A prefix is literal, bar the final word that stands for the rest of the command.
-fn prefix_wildcard(word: &str) -> Wildcard {
-    if word == "*" { Wildcard::stars(word) } else { Wildcard::literal(word) }
 }
 
 fn select_tools(entry: &mut Entry, tools: &[String], server: Option<&str>) {
