@@ -9,6 +9,7 @@ use super::{
     command,
     entry::{Entry, Head, Import, NOT_REDIRECTED, Note, Selector, list},
     json,
+    shape::NO_OPTIONS,
     wildcard::{Piece, Wildcard, quoted, quoted_regex},
 };
 
@@ -67,7 +68,7 @@ fn names_a_command(entry: &Entry) -> bool {
 fn ignored_wrappers() -> Entry {
     let mut entry = Entry::new(Verdict::Pass, "the wrappers that Claude Code looks through");
     entry.select(Selector::new("exec", IGNORED_WRAPPERS.map(quoted)));
-    entry.select(Selector::new("exec", [quoted("xargs")]).when(command::NO_OPTIONS));
+    entry.select(Selector::new("exec", [quoted("xargs")]).when(NO_OPTIONS));
     entry
 }
 

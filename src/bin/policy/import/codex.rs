@@ -6,6 +6,7 @@ use toolpf::Verdict;
 use super::{
     command,
     entry::{Entry, Import, NOT_REDIRECTED, Note},
+    shape::WORDS,
     starlark::{self, Call, Value},
 };
 
@@ -64,7 +65,7 @@ fn entry(rule: &Rule, line: usize) -> Entry {
     let mut entry = Entry::new(rule.verdict, format!("`{first}`{others} (line {line})"));
     entry.because.clone_from(&rule.justification);
     for prefix in &rule.prefixes {
-        command::from_prefix(&mut entry, prefix);
+        command::from_words(&mut entry, prefix);
     }
     if entry.allows() {
         entry.limit(NOT_REDIRECTED);
@@ -106,7 +107,7 @@ fn rule(call: Call<'_>) -> Result<Rule> {
 }
 
 fn prefixes(pattern: Vec<Value>) -> Result<Vec<Vec<String>>> {
-    ensure!(pattern.len() <= command::WORDS, "the pattern has more than {} words", command::WORDS);
+    ensure!(pattern.len() <= WORDS, "the pattern has more than {} words", WORDS);
     let mut prefixes = vec![Vec::new()];
     for choices in pattern.into_iter().map(strings) {
         ensure!(

@@ -112,10 +112,7 @@ fn entry(rule: &Rule, number: usize) -> Entry {
         return entry;
     }
     for prefix in prefixes {
-        match shlex::split(prefix).filter(|_| !prefix.contains(command::SHELL_SYNTAX)) {
-            Some(words) => command::from_prefix(&mut entry, &words),
-            None => command::as_text(&mut entry, &command::text_regex(&format!("{prefix} *"), Wildcard::literal)),
-        }
+        command::from_prefix(&mut entry, prefix);
     }
     if let Some(regex) = &rule.command_regex {
         command::from_regex(&mut entry, regex);

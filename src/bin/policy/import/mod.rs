@@ -10,6 +10,7 @@ mod gemini;
 mod json;
 mod opencode;
 mod render;
+mod shape;
 mod starlark;
 mod wildcard;
 
