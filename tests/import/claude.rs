@@ -142,11 +142,9 @@ fn one_folder_is_anchored_only_in_an_allow() {
 
 #[test]
 fn a_slash_in_the_users_settings_starts_at_their_folder() {
-    let home = tempfile::tempdir().unwrap();
-    let file = home.path().join(".claude/settings.json");
-    std::fs::create_dir(home.path().join(".claude")).unwrap();
-    std::fs::write(&file, r#"{ "permissions": { "deny": ["Read(/keys/**)"] } }"#).unwrap();
-    let output = Sandbox::new().policy(["import"]).arg(file).env("HOME", home.path()).output();
+    let sandbox = Sandbox::new();
+    let file = sandbox.write("../.claude/settings.json", r#"{ "permissions": { "deny": ["Read(/keys/**)"] } }"#);
+    let output = sandbox.policy(["import"]).arg(file).output();
     Imported::from(output.unwrap()).answers([("block", read("/home/dev/.claude/keys/a")), ("pass", read("keys/a"))]);
 }
 

@@ -13,7 +13,7 @@ use std::process::Output;
 
 use common::Sandbox;
 use serde_json::{Value, json};
-use toolpf::{Call, Op, Policy, Severity, ToolClass, Workspace};
+use toolpf::{Call, Op, Policy, Severity, ToolClass};
 
 struct Imported {
     text: String,
@@ -22,10 +22,9 @@ struct Imported {
 }
 
 fn run(settings: impl AsRef<[u8]>, flags: &[&str]) -> Output {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("settings"), settings).unwrap();
     let sandbox = Sandbox::new();
-    sandbox.policy(["import", "settings"]).args(flags).current_dir(&folder).output().unwrap()
+    sandbox.write("settings", settings);
+    sandbox.policy(["import", "settings"]).args(flags).output().unwrap()
 }
 
 fn import(settings: &str) -> Imported {
@@ -74,7 +73,7 @@ impl Imported {
 }
 
 fn tool(name: &str, input: Value) -> Call {
-    Call::new(name, &Workspace::new("/home/dev/app").home("/home/dev")).input(input)
+    Call::new(name, &common::workspace()).input(input)
 }
 
 fn classed(name: &str, class: ToolClass, input: Value) -> Call {

@@ -5,7 +5,7 @@ use std::{
     hash::Hash,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use toolpf::{Diagnostic, Policy, Severity, Verdict};
 
 use super::{
@@ -19,6 +19,9 @@ const COMMENT_WIDTH: usize = 100;
 /// Fails safe: where the command's text is not to be had, every write counts as a redirection.
 const REDIRECT_RULE: &str = r#"# Allowing a command does not allow `command > file`.
 match write tool "shell" not input "command" = re'^[^>]*$' tag redirect"#;
+
+const GRANT_NOTE: &str = "a project's policy can `grant` only if your own says `trust` for it, and no \
+    rule grants a command with a path, variables or unknown values that it does not name";
 
 pub struct Rendered {
     pub text: String,
@@ -35,7 +38,11 @@ struct Paragraph {
 
 pub fn policy(name: &str, import: &Import) -> Result<Rendered> {
     let mut writer = Writer::default();
-    writer.paragraphs.push(Paragraph { notes: import.notes.clone(), ..Paragraph::default() });
+    let mut notes = import.notes.clone();
+    if import.entries.iter().any(|entry| entry.allows() && !entry.selectors.is_empty()) {
+        notes.push(GRANT_NOTE.to_owned());
+    }
+    writer.paragraphs.push(Paragraph { notes, ..Paragraph::default() });
     for run in import.entries.chunk_by(|a, b| a.verdict == b.verdict) {
         writer.run(run);
     }
@@ -77,7 +84,10 @@ impl Writer {
             }
         }
         let Some(verdict) = run.first().map(|entry| entry.verdict) else { return };
-        for (rule, members) in grouped(members) {
+        let mut groups = grouped(members);
+        // A command that sets variables is granted only if the last rule to match names them all.
+        groups.sort_by_key(|(rule, _)| rule.as_ref().map_or(usize::MAX, |(shape, _)| shape.scope.len()));
+        for (rule, members) in groups {
             let values = unique(members.iter().flat_map(|(values, _)| values.iter().cloned()));
             let notes = self.notes(members.into_iter().flat_map(|(_, notes)| notes));
             let statements = rule.map(|(shape, because)| self.statements(verdict, &Selector { values, ..shape }, because));
@@ -141,8 +151,8 @@ fn fault(verdict: Verdict, selector: &Selector) -> Option<String> {
 /// overrides, and examples that are now judged otherwise.
 fn withdraw_faults(header: &str, paragraphs: &mut [Paragraph]) -> Result<()> {
     let (text, lines) = layout(header, paragraphs);
-    let findings = Policy::compile(&text).context("the imported policy does not compile")?.lint();
-    let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error);
+    let findings = Policy::compile(&text).err();
+    let errors = findings.iter().flat_map(|findings| findings.iter()).filter(|finding| finding.severity() == Severity::Error);
     let faults: HashMap<_, _> = errors.filter_map(|error| Some((line_of(error)?, error))).collect();
     let mut lines = lines.into_iter();
     for Paragraph { notes, statements } in paragraphs {
