@@ -1,1 +1,19 @@
-//! What the hook keeps on disk: the ledger, sessions and approvals.
+//! What the hook keeps in the state folder: the ledger, approvals, sessions and follow-ups.
+//!
+//! The book's "Stored formats" describes every file. They are read by later versions, so a field
+//! may be added but never changed.
+
+pub mod approvals;
+pub mod delivery;
+pub mod followups;
+mod format;
+mod journal;
+pub mod ledger;
+pub mod lines;
+pub mod record;
+mod recorded;
+pub mod redact;
+pub mod sessions;
+
+pub use format::{Time, digest};
+pub use recorded::{Recorded, recorded};

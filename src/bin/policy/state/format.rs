@@ -1,0 +1,127 @@
+//! What all stored records share: one line of JSON each, a version, times, ids and digests.
+
+use std::{
+    fmt::{self, Write as _},
+    io,
+    str::FromStr,
+    time::{Duration, SystemTime},
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use sha2::{Digest, Sha256};
+
+/// The `v` of every record. A new field does not change it; a new meaning for an old one does.
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    v: u64,
+    #[serde(flatten)]
+    record: T,
+}
+
+/// Why a stored line cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum Unreadable {
+    #[error("the record is damaged")]
+    Damaged,
+    #[error("the record has version {0}, which needs a newer toolpf")]
+    Newer(u64),
+}
+
+/// Adds `record` to `line`, with its version and its newline.
+pub fn encode(record: &impl Serialize, line: &mut Vec<u8>) -> io::Result<()> {
+    serde_json::to_writer(&mut *line, &Versioned { v: VERSION, record })?;
+    line.push(b'\n');
+    Ok(())
+}
+
+/// Reads one line. Unknown fields are ignored.
+pub fn decode<T: DeserializeOwned>(line: &[u8]) -> Result<T, Unreadable> {
+    #[derive(Deserialize)]
+    struct Header {
+        v: u64,
+    }
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+    match serde_json::from_slice(line) {
+        Ok(Header { v: VERSION }) => serde_json::from_slice(line).map_err(|_| Unreadable::Damaged),
+        Ok(Header { v }) if v > VERSION => Err(Unreadable::Newer(v)),
+        _ => Err(Unreadable::Damaged),
+    }
+}
+
+/// A moment, stored as RFC 3339 in UTC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Time(SystemTime);
+
+impl Time {
+    pub fn now() -> Self {
+        Self(SystemTime::now())
+    }
+
+    pub fn after(self, wait: Duration) -> Self {
+        Self(self.0 + wait)
+    }
+
+    /// How far apart two moments are, whichever came first: clocks get set back.
+    pub fn distance(self, other: Self) -> Duration {
+        self.0.duration_since(other.0).unwrap_or_else(|earlier| earlier.duration())
+    }
+}
+
+/// To the second, for people.
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        humantime::format_rfc3339_seconds(self.0).fmt(f)
+    }
+}
+
+impl From<Time> for String {
+    fn from(time: Time) -> Self {
+        humantime::format_rfc3339_millis(time.0).to_string()
+    }
+}
+
+impl TryFrom<String> for Time {
+    type Error = humantime::TimestampError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        humantime::parse_rfc3339(&text).map(Self)
+    }
+}
+
+/// A moment as a person types it: an age, a date, or a date and time.
+impl FromStr for Time {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let ago = |age| SystemTime::now().checked_sub(age).unwrap_or(SystemTime::UNIX_EPOCH);
+        (humantime::parse_duration(text).map(ago))
+            .or_else(|_| humantime::parse_rfc3339_weak(text))
+            .or_else(|_| humantime::parse_rfc3339_weak(&format!("{text} 00:00:00")))
+            .map(|time| Self(time.max(SystemTime::UNIX_EPOCH)))
+            .map_err(|_| "expected an age (2h, 7d), a date (2026-03-01) or 2026-03-01T14:00:00Z")
+    }
+}
+
+/// Eight random characters that are easy to type: no `i`, `l`, `o` or `u`.
+pub fn new_id() -> io::Result<String> {
+    const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+    let bytes =
+        getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?.to_le_bytes();
+    Ok(bytes.iter().map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect())
+}
+
+/// The first 128 bits of the SHA-256 of `parts`, each after its length, in hexadecimal.
+pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut hash = Sha256::new();
+    for part in parts {
+        hash.update((part.len() as u64).to_le_bytes());
+        hash.update(part);
+    }
+    hash.finalize().iter().take(16).fold(String::with_capacity(32), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
+}
