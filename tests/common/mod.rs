@@ -1,6 +1,8 @@
 //! What the integration tests share.
 #![allow(dead_code, reason = "each test binary uses a different part")]
 
+pub mod generate;
+
 use std::{
     fs,
     io::Write,
