@@ -251,11 +251,6 @@ impl Iterator for Lexer<'_> {
     }
 }
 
-/// Where the comments of source number `file` are.
-pub(crate) fn comments(file: usize, text: &str) -> impl Iterator<Item = Span> {
-    Lexer::new(file, text).filter(|lexeme| lexeme.0 == Token::Comment).map(|lexeme| lexeme.1)
-}
-
 type Scanner<'a> = logos::Lexer<'a, Token>;
 
 pub(crate) fn is_name_character(c: char) -> bool {

@@ -2,11 +2,12 @@
 
 pub(crate) mod ast;
 mod braces;
+mod comments;
 mod format;
 mod lexer;
 mod parser;
 mod slips;
 
 pub use format::format;
-pub(crate) use lexer::comments;
+pub(crate) use comments::comments;
 pub(crate) use parser::parse;

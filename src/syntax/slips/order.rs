@@ -131,7 +131,7 @@ fn out_of_order(slip: &Slip<'_>, found: Token) -> Option<Diagnostic> {
         ),
         (_, Token::Quoted(_)) if found.is_item() && clause.is_some() => error(
             "this clause already has its string",
-            "join the strings on one line, or repeat the clause's keyword".to_owned(),
+            "join the strings on one line, or give this one a keyword of its own".to_owned(),
         ),
         (_, previous) if found.is_item() && previous.is_item() => {
             let first = brief(slip.previous_span().of(slip.text));

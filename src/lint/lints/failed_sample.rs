@@ -1,0 +1,58 @@
+//! - **Finds:** a `catches` sample that its rule does not decide, a `spares` sample that it does,
+//!   or a `misses` sample that no longer gets through. For a `match` rule, to match is to decide.
+//! - **Why:** samples are the proof that a rule does what its author meant. The trace shows what
+//!   happened instead.
+//!
+//! ```pf
+//! ask exec "git push" flag "--force"
+//!     catches "git push origin +main"
+//! ```
+//!
+//! Mend the rule, or own up to the gap:
+//!
+//! ```pf
+//! ask exec "git push" flag "--force"
+//!     catches "git push -f"
+//!     misses  "git push origin +main"
+//! ```
+
+use crate::{diagnostic::Diagnostic, lint::{Lint, Linter, Site, sample::Run}, syntax::ast::{Clause, ClauseBody, ClauseName}};
+
+pub(super) const LINT: Lint = Lint { name: "failed-sample", check };
+
+fn check(linter: &Linter<'_>) {
+    for rule in linter.own_rules() {
+        for clause in &rule.syntax.clauses {
+            let ClauseBody::Sample(sample) = &clause.body else { continue };
+            let Some(run) = linter.try_sample(&LINT, sample) else { continue };
+            if let Some(failure) = failure(rule, clause, &run) {
+                linter.report(run.explaining(failure));
+            }
+        }
+    }
+}
+
+fn failure(rule: Site<'_>, clause: &Clause, run: &Run) -> Option<Diagnostic> {
+    let (is_caught, verdict) = (run.is_caught_by(rule), run.trace.decision().verdict());
+    let (message, label, advice) = match clause.name {
+        ClauseName::Catches if !is_caught && run.has_matched(rule) => (
+            "this rule does not decide its sample",
+            "the rule matches this, but another has the last word",
+            "move the rule below the one that decides, or make it `quick`",
+        ),
+        ClauseName::Catches if !is_caught => (
+            "this rule does not catch its sample",
+            "the rule does not match this, or is not reached",
+            "widen the rule, set the scene with `given { ... }`, or write `misses` if the gap is known",
+        ),
+        ClauseName::Spares if is_caught => (
+            "this rule does not spare its sample",
+            "the rule catches this",
+            "narrow the rule, for example with a `not` condition",
+        ),
+        ClauseName::Misses if is_caught => ("this gap is closed", "the rule catches this", "write `catches`"),
+        ClauseName::Misses if verdict.refuses() => ("this gap is closed", "another rule refuses this", "remove the sample, or write `spares`"),
+        _ => return None,
+    };
+    Some(LINT.error(message).label(clause.span, label).advice(advice))
+}

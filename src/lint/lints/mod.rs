@@ -1,0 +1,57 @@
+//! Every lint. A new one is a file here, and a line in one of these lists.
+
+mod bad_allow;
+mod contradictory_conditions;
+mod failed_sample;
+mod failed_test;
+mod futile_exception;
+mod late_addition;
+mod late_tag;
+mod lifted_refusal;
+mod missing_clause;
+mod missing_instead;
+mod misspelt_tool;
+mod overridden_rule;
+mod redundant_rule;
+mod refused_try;
+mod repeated_clause;
+mod unreachable_rule;
+mod unset_counter;
+mod unset_tag;
+mod unused_allow;
+mod unused_counter;
+mod unused_table;
+mod unused_tag;
+
+use super::Lint;
+
+/// Those that only read the policy.
+pub(super) const STATIC: &[Lint] = &[
+    contradictory_conditions::LINT,
+    futile_exception::LINT,
+    late_addition::LINT,
+    late_tag::LINT,
+    lifted_refusal::LINT,
+    missing_clause::LINT,
+    missing_instead::LINT,
+    misspelt_tool::LINT,
+    overridden_rule::LINT,
+    redundant_rule::LINT,
+    repeated_clause::LINT,
+    unreachable_rule::LINT,
+    unset_counter::LINT,
+    unset_tag::LINT,
+    unused_counter::LINT,
+    unused_table::LINT,
+    unused_tag::LINT,
+];
+
+/// Those that judge calls.
+pub(super) const SAMPLES: &[Lint] = &[failed_sample::LINT, failed_test::LINT, refused_try::LINT];
+
+/// Those about silencing the others, so they run last and cannot be silenced.
+pub(super) const COMMENTS: &[Lint] = &[bad_allow::LINT, unused_allow::LINT];
+
+fn silenceable() -> impl Iterator<Item = &'static str> {
+    STATIC.iter().chain(SAMPLES).map(|lint| lint.name)
+}

@@ -1,0 +1,39 @@
+//! - **Finds:** a rule behind a `quick` rule that takes every action it could match. It is a
+//!   warning if the quick rule already does as much, and otherwise an error.
+//! - **Why:** nothing after a quick rule can make an exception to it.
+//!
+//! ```pf
+//! ask quick exec "git push"
+//! pass exec "git push" flag "--dry-run"
+//! ```
+//!
+//! Make the exception quick, and put it first:
+//!
+//! ```pf
+//! pass quick exec "git push" flag "--dry-run"
+//! ask quick exec "git push"
+//! ```
+
+use crate::{lint::{Fate, Lint, Linter}};
+
+pub(super) const LINT: Lint = Lint { name: "unreachable-rule", check };
+
+fn check(linter: &Linter<'_>) {
+    for rule in linter.own_rules() {
+        let Fate::Unreachable(quick) = linter.fate(rule) else { continue };
+        let quick = linter.rule(quick);
+        let (verdict, place) = (rule.row.verdict, linter.beside(rule, quick));
+        let is_repeat = verdict == quick.row.verdict;
+        let advice = match verdict {
+            Some(verdict) if !is_repeat => format!("to make an exception, write `{verdict} quick` and move this rule above {place}"),
+            Some(_) => format!("remove it, or write it `quick` and move it above {place}"),
+            None => format!("move this rule above {place}"),
+        };
+        linter.report(
+            LINT.finding(!is_repeat, "this rule is never reached")
+                .label(rule.row.head, "no action gets this far")
+                .label(quick.row.head, "this quick rule takes them all first")
+                .advice(advice),
+        );
+    }
+}

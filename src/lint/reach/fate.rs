@@ -1,0 +1,55 @@
+//! Whether a rule can ever have the last word.
+
+use super::{Cover, Reach};
+use crate::{diagnostic::Span, verdict::Verdict};
+
+/// What becomes of the actions that a rule matches. It gets the first that applies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::lint) enum Fate {
+    /// It matches none, as these two conflict; without them, as a tag that it needs is never set.
+    Unmatched(Option<(Span, Span)>),
+    /// This earlier quick rule takes them all.
+    Unreachable(usize),
+    /// This later rule replaces its verdict on them all.
+    Overridden(usize),
+    /// For all that is known, it decides some.
+    Live,
+}
+
+impl Reach<'_> {
+    pub fn fates(&self) -> Vec<Fate> {
+        let rows = &self.table.rows;
+        let quick: Vec<_> = (0..rows.len()).filter(|&number| rows[number].quick).collect();
+        let fate = |number: usize| {
+            let scope = &self.scopes[number];
+            if scope.cases.is_empty() {
+                return Fate::Unmatched(scope.conflict);
+            }
+            let mut earlier = quick.iter().copied().take_while(|&quick| quick < number);
+            match earlier.find(|&quick| self.cover(quick, number) == Some(Cover::Whole)) {
+                Some(quick) => Fate::Unreachable(quick),
+                None => self.overrider(number).map_or(Fate::Live, Fate::Overridden),
+            }
+        };
+        (0..rows.len()).map(fate).collect()
+    }
+
+    fn overrider(&self, number: usize) -> Option<usize> {
+        let rows = &self.table.rows;
+        let refuses = rows[number].verdict.filter(|_| !rows[number].quick)?.refuses();
+        for (later, row) in rows.iter().enumerate().skip(number + 1) {
+            match row.verdict {
+                None => {}
+                // A `warn` leaves a refusal standing, and a quick one makes that final.
+                Some(Verdict::Warn) if refuses => {
+                    if row.quick && self.may_overlap(number, later) {
+                        return None;
+                    }
+                }
+                Some(_) if self.cover(later, number) == Some(Cover::Whole) => return Some(later),
+                Some(_) => {}
+            }
+        }
+        None
+    }
+}
