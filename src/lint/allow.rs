@@ -23,7 +23,9 @@ pub(super) struct Allow<'a> {
 impl<'a> Allows<'a> {
     pub fn read(sources: &'a [Source]) -> Self {
         let mut allows = Vec::new();
-        for (file, source) in sources.iter().enumerate().filter(|(_, source)| source.text().contains("lint:")) {
+        for (file, source) in
+            sources.iter().enumerate().filter(|(_, source)| source.text().contains("lint:"))
+        {
             for (comment, statement) in syntax::comments(file, source.text()) {
                 let words = comment.of(source.text()).trim_start_matches(['#', ' ', '\t']);
                 let Some(request) = words.strip_prefix("lint:") else { continue };
@@ -44,8 +46,13 @@ impl<'a> Allows<'a> {
     /// Whether a finding of this `name` is allowed at `span`.
     pub fn silences(&self, name: &str, span: Span) -> bool {
         let place = (span.file(), span.range().start);
-        let first = self.0.partition_point(|allow| (allow.statement.file(), allow.statement.range().end) <= place);
-        let around = self.0.iter().skip(first).take_while(|allow| (allow.statement.file(), allow.statement.range().start) <= place);
+        let first = self.0.partition_point(|allow| {
+            (allow.statement.file(), allow.statement.range().end) <= place
+        });
+        let around =
+            self.0.iter().skip(first).take_while(|allow| {
+                (allow.statement.file(), allow.statement.range().start) <= place
+            });
         let mut fitting = around.filter(|allow| allow.name == name && allow.has_reason);
         fitting.next().inspect(|allow| allow.is_used.set(true)).is_some()
     }

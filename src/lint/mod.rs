@@ -12,8 +12,8 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashSet;
 
-pub use self::sample::SampleReport;
 use self::reach::{Fate, Reach};
+pub use self::sample::SampleReport;
 use crate::{
     compile::Outline,
     diagnostic::{Diagnostic, Diagnostics, Severity, Source, Span},
@@ -74,7 +74,11 @@ impl Lint {
     }
 
     fn finding(&self, is_error: bool, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(if is_error { Severity::Error } else { Severity::Warning }, self.name, message)
+        Diagnostic::new(
+            if is_error { Severity::Error } else { Severity::Warning },
+            self.name,
+            message,
+        )
     }
 }
 
@@ -154,19 +158,29 @@ impl<'a> Linter<'a> {
 
     /// Compiling only parses a regex; the first call that needs it builds it.
     fn build_regexes(&self) {
-        let lists = self.table.conditions.iter().flat_map(|condition| reach::patterns_of(&condition.check));
+        let lists =
+            self.table.conditions.iter().flat_map(|condition| reach::patterns_of(&condition.check));
         let mut tables = FxHashSet::default();
         for list in lists {
-            let views = list.tables.iter().filter(|view| tables.insert(std::sync::Arc::as_ptr(&view.table)));
+            let views = list
+                .tables
+                .iter()
+                .filter(|view| tables.insert(std::sync::Arc::as_ptr(&view.table)));
             let members = views.filter_map(|view| view.table.members.get()).flatten();
             for pattern in list.own.iter().chain(members).filter(|pattern| !pattern.builds()) {
-                self.report(Diagnostic::error("bad-regex", "this regex cannot be built").label(pattern.span, ""));
+                self.report(
+                    Diagnostic::error("bad-regex", "this regex cannot be built")
+                        .label(pattern.span, ""),
+                );
             }
         }
     }
 
     fn report(&self, finding: Diagnostic) {
-        if finding.span().is_none_or(|span| self.shows(span) && !self.allows.silences(finding.name(), span)) {
+        if finding
+            .span()
+            .is_none_or(|span| self.shows(span) && !self.allows.silences(finding.name(), span))
+        {
             self.found.borrow_mut().push(finding);
         }
     }
@@ -209,7 +223,9 @@ impl<'a> Linter<'a> {
     fn beside(&self, rule: Site<'_>, other: Site<'_>) -> String {
         match rule.file() == other.file() {
             true => format!("line {}", other.row.rule.line()),
-            false if other.file() > rule.file() => format!("the `include` that brings in {}", other.row.rule.source()),
+            false if other.file() > rule.file() => {
+                format!("the `include` that brings in {}", other.row.rule.source())
+            }
             false => format!("line {} of {}", other.row.rule.line(), other.row.rule.source()),
         }
     }

@@ -53,7 +53,11 @@ pub(super) fn counters<'a>(linter: &Linter<'a>) -> Vec<Name<'a>> {
         _ => None,
     });
     for rule in linter.rules() {
-        let clauses = rule.syntax.clauses.iter().filter(|clause| matches!(clause.body, ClauseBody::Update { .. }));
+        let clauses = rule
+            .syntax
+            .clauses
+            .iter()
+            .filter(|clause| matches!(clause.body, ClauseBody::Update { .. }));
         for (update, clause) in rule.row.updates.iter().zip(clauses) {
             let Name { sets, forgets, .. } = &mut counters[update.counter];
             let uses = if update.change == Change::Remember { sets } else { forgets };
@@ -63,13 +67,22 @@ pub(super) fn counters<'a>(linter: &Linter<'a>) -> Vec<Name<'a>> {
     counters
 }
 
-fn with_reads<'a>(linter: &Linter<'a>, names: &'a [Text], read: fn(&Check) -> Option<usize>) -> Vec<Name<'a>> {
-    let unused = |name: &'a Text| Name { name, sets: Vec::new(), reads: Vec::new(), forgets: Vec::new() };
+fn with_reads<'a>(
+    linter: &Linter<'a>,
+    names: &'a [Text],
+    read: fn(&Check) -> Option<usize>,
+) -> Vec<Name<'a>> {
+    let unused =
+        |name: &'a Text| Name { name, sets: Vec::new(), reads: Vec::new(), forgets: Vec::new() };
     let mut names: Vec<_> = names.iter().map(unused).collect();
     for rule in linter.rules() {
         for condition in linter.table.conditions_of(rule.row) {
             if let Some(number) = read(&condition.check) {
-                names[number].reads.push(Use { rule, span: condition.span, is_negated: condition.negated });
+                names[number].reads.push(Use {
+                    rule,
+                    span: condition.span,
+                    is_negated: condition.negated,
+                });
             }
         }
     }
@@ -78,7 +91,10 @@ fn with_reads<'a>(linter: &Linter<'a>, names: &'a [Text], read: fn(&Check) -> Op
 
 /// Advice for a name that is only set or only read, if a similar one has the other half.
 pub(super) fn suggestion(lone: &Name<'_>, all: &[Name<'_>]) -> Option<String> {
-    let completes = |other: &&Name<'_>| if lone.sets.is_empty() { !other.sets.is_empty() } else { !other.reads.is_empty() };
+    let completes = |other: &&Name<'_>| {
+        if lone.sets.is_empty() { !other.sets.is_empty() } else { !other.reads.is_empty() }
+    };
     let others = all.iter().take(MOST_CANDIDATES).filter(completes).map(|other| other.name);
-    closest(lone.name, others.filter(|&other| other != lone.name)).map(|known| format!("did you mean `{known}`?"))
+    closest(lone.name, others.filter(|&other| other != lone.name))
+        .map(|known| format!("did you mean `{known}`?"))
 }

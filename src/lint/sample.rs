@@ -117,7 +117,9 @@ impl Linter<'_> {
                 Given::Agent(name) => agent = Some(value(name)),
                 Given::Cwd(folder) => cwd = path::resolve(ROOT, &place(folder)),
                 Given::Fact(name, fact) => context = context.fact(value(name), value(fact)),
-                Given::File(name, text) => files = files.file(path::resolve(ROOT, &place(name)).as_str(), value(text)),
+                Given::File(name, text) => {
+                    files = files.file(path::resolve(ROOT, &place(name)).as_str(), value(text))
+                }
                 Given::Seen(counter, count) => session.set(self.text(counter), count),
             }
         }
@@ -131,10 +133,14 @@ impl Linter<'_> {
             }
             SampleCall::Tool { name, input } => {
                 let parsed = serde_json::from_str(&value(input));
-                (value(name), parsed.map_err(|error| (input.span, format!("this is not JSON: {error}")))?)
+                (
+                    value(name),
+                    parsed.map_err(|error| (input.span, format!("this is not JSON: {error}")))?,
+                )
             }
         };
-        let mut call = call_of(&tool, &input, cwd.as_ref()).map_err(|cause| (sample.span, cause))?;
+        let mut call =
+            call_of(&tool, &input, cwd.as_ref()).map_err(|cause| (sample.span, cause))?;
         if let Some(agent) = agent {
             call = call.agent(agent);
         }

@@ -65,7 +65,6 @@ pub(crate) struct Include {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Anchor {
-    pub span: Span,
     pub name: Span,
     pub conditions: Vec<Condition>,
     pub statements: Vec<Statement>,
@@ -73,13 +72,11 @@ pub(crate) struct Anchor {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Require {
-    pub span: Span,
     pub clauses: Vec<(ClauseName, Span)>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Describe {
-    pub span: Span,
     /// `describe tool`, not `describe program`.
     pub is_tool: bool,
     pub target: Value,

@@ -12,7 +12,8 @@ pub(crate) fn comments(file: usize, text: &str) -> Vec<(Span, Option<Span>)> {
     let mut above = Vec::new();
     for Lexeme(token, span) in Lexer::new(file, text) {
         if token == Token::Comment {
-            let gap = statements.last().and_then(|last| text.get(last.range().end..span.range().start));
+            let gap =
+                statements.last().and_then(|last| text.get(last.range().end..span.range().start));
             match above.is_empty() && gap.is_some_and(|gap| !gap.contains('\n')) {
                 true => placed.push((span, statements.len())),
                 false => above.push(span),
@@ -25,6 +26,7 @@ pub(crate) fn comments(file: usize, text: &str) -> Vec<(Span, Option<Span>)> {
         }
         placed.extend(above.drain(..).map(|comment| (comment, statements.len())));
     }
-    let placed = placed.into_iter().map(|(comment, count)| (comment, statements.get(count - 1).copied()));
+    let placed =
+        placed.into_iter().map(|(comment, count)| (comment, statements.get(count - 1).copied()));
     placed.chain(above.into_iter().map(|comment| (comment, None))).collect()
 }

@@ -8,6 +8,6 @@ mod lexer;
 mod parser;
 mod slips;
 
-pub use format::format;
 pub(crate) use comments::comments;
+pub use format::format;
 pub(crate) use parser::parse;

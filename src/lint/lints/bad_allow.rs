@@ -14,7 +14,10 @@
 //! table <keys> { "*.pem" }
 //! ```
 
-use crate::{diagnostic::closest, lint::{Lint, Linter, lints::silenceable}};
+use crate::{
+    diagnostic::closest,
+    lint::{Lint, Linter, lints::silenceable},
+};
 
 pub(super) const LINT: Lint = Lint { name: "bad-allow", check };
 
@@ -22,7 +25,10 @@ fn check(linter: &Linter<'_>) {
     for allow in &linter.allows.0 {
         let name = allow.name;
         let (message, advice) = if name.is_empty() {
-            ("this comment names no lint".to_owned(), "write `# lint: allow NAME: reason`".to_owned())
+            (
+                "this comment names no lint".to_owned(),
+                "write `# lint: allow NAME: reason`".to_owned(),
+            )
         } else if !silenceable().any(|known| known == name) {
             let advice = match closest(name, silenceable()) {
                 Some(known) => format!("did you mean `{known}`?"),
@@ -30,10 +36,14 @@ fn check(linter: &Linter<'_>) {
             };
             (format!("there is no lint `{name}` to allow"), advice)
         } else if !allow.has_reason {
-            (format!("this comment gives no reason to allow `{name}`"), format!("write `# lint: allow {name}: reason`"))
+            (
+                format!("this comment gives no reason to allow `{name}`"),
+                format!("write `# lint: allow {name}: reason`"),
+            )
         } else {
             continue;
         };
-        linter.report(LINT.error(message).label(allow.comment, "it silences nothing").advice(advice));
+        linter
+            .report(LINT.error(message).label(allow.comment, "it silences nothing").advice(advice));
     }
 }

@@ -12,7 +12,7 @@
 //! ask write agent { "planner", "reviewer" }
 //! ```
 
-use crate::{lint::{Fate, Lint, Linter}};
+use crate::lint::{Fate, Lint, Linter};
 
 pub(super) const LINT: Lint = Lint { name: "contradictory-conditions", check };
 
@@ -22,7 +22,9 @@ fn check(linter: &Linter<'_>) {
         let is_tag = |text: &str| text.starts_with("tagged");
         let mut finding = LINT.error("this rule can never match");
         // An anchor's conditions lie outside the rule, which is what a comment can silence.
-        if condition.file() != rule.file() || !rule.row.head.range().contains(&condition.range().start) {
+        if condition.file() != rule.file()
+            || !rule.row.head.range().contains(&condition.range().start)
+        {
             finding = finding.label(rule.syntax.keyword, "");
         }
         linter.report(match is_tag(linter.text(condition)) && linter.rules().any(|setter| setter.row.head == obstacle) {

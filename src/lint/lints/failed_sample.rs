@@ -16,7 +16,11 @@
 //!     misses  "git push origin +main"
 //! ```
 
-use crate::{diagnostic::Diagnostic, lint::{Lint, Linter, Site, sample::Run}, syntax::ast::{Clause, ClauseBody, ClauseName}};
+use crate::{
+    diagnostic::Diagnostic,
+    lint::{Lint, Linter, Site, sample::Run},
+    syntax::ast::{Clause, ClauseBody, ClauseName},
+};
 
 pub(super) const LINT: Lint = Lint { name: "failed-sample", check };
 
@@ -50,8 +54,14 @@ fn failure(rule: Site<'_>, clause: &Clause, run: &Run) -> Option<Diagnostic> {
             "the rule catches this",
             "narrow the rule, for example with a `not` condition",
         ),
-        ClauseName::Misses if is_caught => ("this gap is closed", "the rule catches this", "write `catches`"),
-        ClauseName::Misses if verdict.refuses() => ("this gap is closed", "another rule refuses this", "remove the sample, or write `spares`"),
+        ClauseName::Misses if is_caught => {
+            ("this gap is closed", "the rule catches this", "write `catches`")
+        }
+        ClauseName::Misses if verdict.refuses() => (
+            "this gap is closed",
+            "another rule refuses this",
+            "remove the sample, or write `spares`",
+        ),
         _ => return None,
     };
     Some(LINT.error(message).label(clause.span, label).advice(advice))

@@ -14,7 +14,11 @@
 //! test pass "git push --dry-run"
 //! ```
 
-use crate::{diagnostic::{Diagnostic, closest}, lint::{Lint, Linter, sample::Run}, syntax::ast::Test};
+use crate::{
+    diagnostic::{Diagnostic, closest},
+    lint::{Lint, Linter, sample::Run},
+    syntax::ast::Test,
+};
 
 pub(super) const LINT: Lint = Lint { name: "failed-test", check };
 
@@ -30,14 +34,16 @@ fn check(linter: &Linter<'_>) {
 fn failure(linter: &Linter<'_>, test: &Test, run: &Run) -> Option<Diagnostic> {
     let verdict = run.trace.decision().verdict();
     if verdict != test.verdict {
-        let message = format!("this test expects `{}`, but the verdict is `{verdict}`", test.verdict);
+        let message =
+            format!("this test expects `{}`, but the verdict is `{verdict}`", test.verdict);
         return Some(LINT.error(message).label(test.span, ""));
     }
     let span = test.label?;
     let label = linter.text(span);
     let deciders = run.deciders.iter().map(|&number| &linter.rule(number).row.rule);
     // Code that does not parse is refused by a rule that is in no file.
-    let mut rules = deciders.chain(run.trace.decision().reasons().iter().map(|reason| reason.rule()));
+    let mut rules =
+        deciders.chain(run.trace.decision().reasons().iter().map(|reason| reason.rule()));
     if rules.any(|rule| rule.label() == Some(label)) {
         return None;
     }
@@ -49,9 +55,11 @@ fn failure(linter: &Linter<'_>, test: &Test, run: &Run) -> Option<Diagnostic> {
             .label(rule.row.head, "the rule of that name"),
         None => {
             let known = closest(label, linter.policy.rules().filter_map(|rule| rule.label()));
-            LINT.error(format!("no rule is labelled `{label}`"))
-                .label(span, "")
-                .advice(known.map_or("name the rule that decides".to_owned(), |known| format!("did you mean `{known}`?")))
+            LINT.error(format!("no rule is labelled `{label}`")).label(span, "").advice(
+                known.map_or("name the rule that decides".to_owned(), |known| {
+                    format!("did you mean `{known}`?")
+                }),
+            )
         }
     })
 }

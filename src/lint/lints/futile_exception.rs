@@ -15,25 +15,43 @@
 //! ask quick read ".env*" not by "grep"
 //! ```
 
-use crate::{lint::{Fate, Lint, Linter, Site}, verdict::Verdict};
+use crate::{
+    lint::{Fate, Lint, Linter, Site},
+    verdict::Verdict,
+};
 
 pub(super) const LINT: Lint = Lint { name: "futile-exception", check };
 
 fn check(linter: &Linter<'_>) {
-    for rule in linter.own_rules().filter(|&rule| only_passes(rule) && linter.fate(rule) == Fate::Live) {
-        let earlier = linter.rules().take(rule.number).filter(|other| other.row.verdict > Some(Verdict::Pass));
-        let mut excepted = earlier.filter(|other| linter.reach.is_exception(rule.number, other.number));
+    for rule in
+        linter.own_rules().filter(|&rule| only_passes(rule) && linter.fate(rule) == Fate::Live)
+    {
+        let earlier = linter
+            .rules()
+            .take(rule.number)
+            .filter(|other| other.row.verdict > Some(Verdict::Pass));
+        let mut excepted =
+            earlier.filter(|other| linter.reach.is_exception(rule.number, other.number));
         // If it is also an exception to a rule that is not quick, it has work to do.
-        let Some(quick) = excepted.clone().next().filter(|_| excepted.all(|other| other.row.quick)) else { continue };
+        let Some(quick) = excepted.clone().next().filter(|_| excepted.all(|other| other.row.quick))
+        else {
+            continue;
+        };
         linter.report(
             LINT.warning("this exception cannot lift the quick rule above it")
                 .label(rule.row.head, "it sees only what that rule spares anyway")
                 .label(quick.row.head, "this rule ends evaluation first")
-                .advice(format!("write `pass quick` and move this rule above {}", linter.beside(rule, quick))),
+                .advice(format!(
+                    "write `pass quick` and move this rule above {}",
+                    linter.beside(rule, quick)
+                )),
         );
     }
 }
 
 fn only_passes(rule: Site<'_>) -> bool {
-    rule.row.verdict == Some(Verdict::Pass) && !rule.row.grant && !rule.tags_or_logs() && rule.row.updates.is_empty()
+    rule.row.verdict == Some(Verdict::Pass)
+        && !rule.row.grant
+        && !rule.tags_or_logs()
+        && rule.row.updates.is_empty()
 }

@@ -16,7 +16,7 @@
 //! ask read <keys>
 //! ```
 
-use crate::{lint::{Lint, Linter}};
+use crate::lint::{Lint, Linter};
 
 pub(super) const LINT: Lint = Lint { name: "late-addition", check };
 
@@ -32,7 +32,9 @@ fn check(linter: &Linter<'_>) {
                 LINT.warning(format!("no rule sees this addition to `{}`", table.name))
                     .label(addition.name, "it comes too late")
                     .label(last_use, "the table is last used here")
-                    .advice(format!("a rule sees a table as it stands on its own line: move this above {place}")),
+                    .advice(format!(
+                        "a rule sees a table as it stands on its own line: move this above {place}"
+                    )),
             );
         }
     }

@@ -16,7 +16,10 @@
 //! ask exec { "git push", "npm publish" }
 //! ```
 
-use crate::{lint::{Fate, Lint, Linter, Site, lints::overridden_rule}, verdict::Verdict};
+use crate::{
+    lint::{Fate, Lint, Linter, Site, lints::overridden_rule},
+    verdict::Verdict,
+};
 
 pub(super) const LINT: Lint = Lint { name: "lifted-refusal", check };
 
@@ -28,12 +31,20 @@ fn check(linter: &Linter<'_>) {
         Fate::Unmatched(_) | Fate::Unreachable(_) => true,
         _ => overridden_rule::overrider(linter, rule).is_some(),
     };
-    let refusals: Vec<_> = linter.rules().filter(|&rule| rule.refuses() && !is_reported(rule)).collect();
+    let refusals: Vec<_> =
+        linter.rules().filter(|&rule| rule.refuses() && !is_reported(rule)).collect();
     let passes = linter.own_rules().filter(|rule| rule.row.verdict == Some(Verdict::Pass));
     for pass in passes.filter(|&pass| linter.fate(pass) == Fate::Live) {
-        let voids = |refusal: Site<'_>| refusal.file() == pass.file() && linter.reach.cover(pass.number, refusal.number).is_some();
-        let outranks = |refusal: &Site<'_>| if refusal.number < pass.number { !refusal.row.quick } else { pass.row.quick };
-        let lifts = |refusal: &Site<'_>| voids(*refusal) || linter.reach.blankets(pass.number, refusal.number);
+        let voids = |refusal: Site<'_>| {
+            refusal.file() == pass.file()
+                && linter.reach.cover(pass.number, refusal.number).is_some()
+        };
+        let outranks = |refusal: &Site<'_>| {
+            if refusal.number < pass.number { !refusal.row.quick } else { pass.row.quick }
+        };
+        let lifts = |refusal: &Site<'_>| {
+            voids(*refusal) || linter.reach.blankets(pass.number, refusal.number)
+        };
         let lifted: Vec<_> = refusals.iter().copied().filter(outranks).filter(lifts).collect();
         let Some(&first) = lifted.first() else { continue };
 
@@ -41,7 +52,9 @@ fn check(linter: &Linter<'_>) {
             1 => "this `pass` lifts a refusal".to_owned(),
             count => format!("this `pass` lifts {count} refusals"),
         };
-        let mut finding = LINT.finding(lifted.iter().copied().any(voids), message).label(pass.row.head, "this lets through");
+        let mut finding = LINT
+            .finding(lifted.iter().copied().any(voids), message)
+            .label(pass.row.head, "this lets through");
         for refusal in lifted.iter().take(SHOWN) {
             finding = finding.label(refusal.row.head, "what this rule refuses");
         }

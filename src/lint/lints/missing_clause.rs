@@ -15,7 +15,12 @@
 //! ask exec "git push" because "Others will see it." catches "git push origin main"
 //! ```
 
-use crate::{diagnostic::Span, lint::{Lint, Linter, Site}, syntax::ast::{Clause, ClauseBody, ClauseName}, verdict::Verdict};
+use crate::{
+    diagnostic::Span,
+    lint::{Lint, Linter, Site},
+    syntax::ast::{Clause, ClauseBody, ClauseName},
+    verdict::Verdict,
+};
 
 pub(super) const LINT: Lint = Lint { name: "missing-clause", check };
 
@@ -24,20 +29,29 @@ fn check(linter: &Linter<'_>) {
         ClauseBody::Text(text) => !text.value(linter.source_of(clause.span)).trim().is_empty(),
         _ => true,
     };
-    for rule in linter.rules().filter(|rule| rule.row.verdict > Some(Verdict::Pass) && !linter.is_std(rule.row.head)) {
+    for rule in linter
+        .rules()
+        .filter(|rule| rule.row.verdict > Some(Verdict::Pass) && !linter.is_std(rule.row.head))
+    {
         let mut missing: Vec<(ClauseName, Span)> = Vec::new();
         for &(name, span) in required(linter, rule) {
-            if !missing.iter().any(|&(known, _)| known == name) && !rule.clauses(name).any(says_something) {
+            if !missing.iter().any(|&(known, _)| known == name)
+                && !rule.clauses(name).any(says_something)
+            {
                 missing.push((name, span));
             }
         }
         let Some(&(_, first)) = missing.first() else { continue };
-        let names: Vec<_> = missing.iter().map(|&(_, span)| format!("`{}`", linter.text(span))).collect();
+        let names: Vec<_> =
+            missing.iter().map(|&(_, span)| format!("`{}`", linter.text(span))).collect();
         linter.report(
             LINT.error(format!("this rule has no {}", names.join(", no ")))
                 .label(rule.row.head, "")
                 .label(first, "required here")
-                .advice(format!("add {} after its conditions", if names.len() == 1 { "it" } else { "them" })),
+                .advice(format!(
+                    "add {} after its conditions",
+                    if names.len() == 1 { "it" } else { "them" }
+                )),
         );
     }
 }

@@ -22,6 +22,7 @@ mod unused_allow;
 mod unused_counter;
 mod unused_table;
 mod unused_tag;
+mod whole_content;
 
 use super::Lint;
 
@@ -44,6 +45,7 @@ pub(super) const STATIC: &[Lint] = &[
     unused_counter::LINT,
     unused_table::LINT,
     unused_tag::LINT,
+    whole_content::LINT,
 ];
 
 /// Those that judge calls.

@@ -15,7 +15,7 @@
 //! ask exec "git push"
 //! ```
 
-use crate::{lint::{Fate, Lint, Linter, Site}};
+use crate::lint::{Fate, Lint, Linter, Site};
 
 pub(super) const LINT: Lint = Lint { name: "overridden-rule", check };
 
@@ -25,7 +25,9 @@ fn check(linter: &Linter<'_>) {
         let place = linter.beside(rule, later);
         let advice = match linter.reach.cover(rule.number, later.number) {
             Some(_) => "the two match the same actions: remove one, or narrow it".to_owned(),
-            None => format!("the last matching rule wins: move this rule below {place}, or make it `quick`"),
+            None => format!(
+                "the last matching rule wins: move this rule below {place}, or make it `quick`"
+            ),
         };
         linter.report(
             LINT.finding(rule.file() == later.file(), "this rule never decides anything")

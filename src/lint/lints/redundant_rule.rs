@@ -14,7 +14,7 @@
 //! ask exec "git push" because "Others will see it."
 //! ```
 
-use crate::{lint::{Fate, Lint, Linter, Site, reach::Cover}};
+use crate::lint::{Fate, Lint, Linter, Site, reach::Cover};
 
 pub(super) const LINT: Lint = Lint { name: "redundant-rule", check };
 
@@ -33,12 +33,18 @@ fn check(linter: &Linter<'_>) {
     for rule in linter.own_rules().filter(|rule| !repeated[rule.number] && !rule.tags_or_logs()) {
         let Fate::Overridden(later) = linter.fate(rule) else { continue };
         let later = linter.rule(later);
-        if rule.file() == later.file() && rule.row.verdict == later.row.verdict && rule.row.grant <= later.row.grant {
+        if rule.file() == later.file()
+            && rule.row.verdict == later.row.verdict
+            && rule.row.grant <= later.row.grant
+        {
             linter.report(
                 LINT.warning("this rule adds nothing")
                     .label(rule.row.head, "it never has the last word")
                     .label(later.row.head, "this later rule gives the same verdict")
-                    .advice(format!("remove it, or move it below {} so that its own advice is shown", linter.beside(rule, later))),
+                    .advice(format!(
+                        "remove it, or move it below {} so that its own advice is shown",
+                        linter.beside(rule, later)
+                    )),
             );
         }
     }
@@ -56,7 +62,11 @@ fn repeats<'a>(linter: &Linter<'a>, rule: Site<'_>) -> Option<Site<'a>> {
             && other.row.updates.is_empty()
             && (is_silent || advice(*other) == advice(rule))
     };
-    let deciders = linter.rules().take(rule.number).rev().filter(|other| other.row.verdict.is_some() && !other.row.quick);
+    let deciders = linter
+        .rules()
+        .take(rule.number)
+        .rev()
+        .filter(|other| other.row.verdict.is_some() && !other.row.quick);
     // A grant goes by the words of the rule that decides, so a narrower one may grant more.
     let covers = |other: &Site<'_>| {
         linter.reach.cover(other.number, rule.number) == Some(Cover::Whole)
@@ -64,7 +74,9 @@ fn repeats<'a>(linter: &Linter<'a>, rule: Site<'_>) -> Option<Site<'a>> {
     };
     let earlier = deciders.clone().filter(is_alike).find(covers)?;
     let mut between = deciders.take_while(|other| other.number > earlier.number);
-    between.all(|other| is_alike(&other) || !linter.reach.may_overlap(rule.number, other.number)).then_some(earlier)
+    between
+        .all(|other| is_alike(&other) || !linter.reach.may_overlap(rule.number, other.number))
+        .then_some(earlier)
 }
 
 fn advice(rule: Site<'_>) -> [Option<&str>; 4] {

@@ -17,7 +17,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{lint::{Lint, Linter}, syntax::ast::ClauseName};
+use crate::{
+    lint::{Lint, Linter},
+    syntax::ast::ClauseName,
+};
 
 pub(super) const LINT: Lint = Lint { name: "repeated-clause", check };
 
@@ -30,13 +33,20 @@ fn check(linter: &Linter<'_>) {
             let text = linter.text(clause.span);
             let rest = text.trim_start_matches(char::is_alphabetic);
             let keyword = text.strip_suffix(rest).unwrap_or(text);
-            let Some(earlier) = seen.insert((keyword, (!is_single).then_some(rest.trim_start())), clause.span) else { continue };
+            let Some(earlier) =
+                seen.insert((keyword, (!is_single).then_some(rest.trim_start())), clause.span)
+            else {
+                continue;
+            };
             let (label, advice) = match is_single {
                 true => ("this one is dropped", "join the two, or remove one"),
                 false => ("it is the same as this", "remove one"),
             };
             linter.report(
-                LINT.warning(format!("this rule repeats its `{keyword}`")).label(clause.span, "").label(earlier, label).advice(advice),
+                LINT.warning(format!("this rule repeats its `{keyword}`"))
+                    .label(clause.span, "")
+                    .label(earlier, label)
+                    .advice(advice),
             );
         }
     }

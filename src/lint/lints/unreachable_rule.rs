@@ -14,7 +14,7 @@
 //! ask quick exec "git push"
 //! ```
 
-use crate::{lint::{Fate, Lint, Linter}};
+use crate::lint::{Fate, Lint, Linter};
 
 pub(super) const LINT: Lint = Lint { name: "unreachable-rule", check };
 
@@ -25,7 +25,9 @@ fn check(linter: &Linter<'_>) {
         let (verdict, place) = (rule.row.verdict, linter.beside(rule, quick));
         let is_repeat = verdict == quick.row.verdict;
         let advice = match verdict {
-            Some(verdict) if !is_repeat => format!("to make an exception, write `{verdict} quick` and move this rule above {place}"),
+            Some(verdict) if !is_repeat => format!(
+                "to make an exception, write `{verdict} quick` and move this rule above {place}"
+            ),
             Some(_) => format!("remove it, or write it `quick` and move it above {place}"),
             None => format!("move this rule above {place}"),
         };

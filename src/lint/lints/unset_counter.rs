@@ -13,18 +13,25 @@
 //! ask exec "git push" not seen tested
 //! ```
 
-use crate::{lint::{Lint, Linter, names}};
+use crate::lint::{Lint, Linter, names};
 
 pub(super) const LINT: Lint = Lint { name: "unset-counter", check };
 
 fn check(linter: &Linter<'_>) {
     let counters = names::counters(linter);
     for counter in counters.iter().filter(|counter| counter.sets.is_empty()) {
-        let advice = names::suggestion(counter, &counters).unwrap_or_else(|| format!("count it somewhere: `match ... remember {}`", counter.name));
+        let advice = names::suggestion(counter, &counters).unwrap_or_else(|| {
+            format!("count it somewhere: `match ... remember {}`", counter.name)
+        });
         let reads = counter.reads.iter().map(|read| (read.span, read.when_unset()));
-        let forgets = counter.forgets.iter().map(|forget| (forget.span, "there is nothing to forget"));
+        let forgets =
+            counter.forgets.iter().map(|forget| (forget.span, "there is nothing to forget"));
         for (span, label) in reads.chain(forgets) {
-            linter.report(LINT.warning(format!("no rule remembers `{}`", counter.name)).label(span, label).advice(&advice));
+            linter.report(
+                LINT.warning(format!("no rule remembers `{}`", counter.name))
+                    .label(span, label)
+                    .advice(&advice),
+            );
         }
     }
 }

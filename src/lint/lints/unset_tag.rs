@@ -13,14 +13,15 @@
 //! ask tagged secret
 //! ```
 
-use crate::{lint::{Lint, Linter, names}};
+use crate::lint::{Lint, Linter, names};
 
 pub(super) const LINT: Lint = Lint { name: "unset-tag", check };
 
 fn check(linter: &Linter<'_>) {
     let tags = names::tags(linter);
     for tag in tags.iter().filter(|tag| tag.sets.is_empty()) {
-        let advice = names::suggestion(tag, &tags).unwrap_or_else(|| format!("set it above this line: `match ... tag {}`", tag.name));
+        let advice = names::suggestion(tag, &tags)
+            .unwrap_or_else(|| format!("set it above this line: `match ... tag {}`", tag.name));
         for read in &tag.reads {
             linter.report(
                 LINT.finding(!read.is_negated, format!("no rule sets the tag `{}`", tag.name))

@@ -14,7 +14,7 @@
 //! ask read <keys>
 //! ```
 
-use crate::{lint::{Lint, Linter, lints::silenceable}};
+use crate::lint::{Lint, Linter, lints::silenceable};
 
 pub(super) const LINT: Lint = Lint { name: "unused-allow", check };
 

@@ -89,7 +89,10 @@ impl<'a> Fact<'a> {
             && match (!self.is_negated(), outcome) {
                 (true, true) => self.is_within(other, kind, setters),
                 (false, false) => other.is_within(self, kind, setters),
-                (true, false) => topic.has_one_value() && self.patterns.excludes(&other.patterns, topic.sense(kind)),
+                (true, false) => {
+                    topic.has_one_value()
+                        && self.patterns.excludes(&other.patterns, topic.sense(kind))
+                }
                 (false, true) => false,
             }
     }
@@ -98,10 +101,14 @@ impl<'a> Fact<'a> {
     fn is_within(&self, wide: &Self, kind: Kind, setters: &Setters) -> bool {
         match (&self.condition.check, &wide.condition.check) {
             (Check::Property(_), _) => true,
-            (&Check::Tagged(tag), _) => setters.before(tag, self.row).len() <= setters.before(tag, wide.row).len(),
+            (&Check::Tagged(tag), _) => {
+                setters.before(tag, self.row).len() <= setters.before(tag, wide.row).len()
+            }
             (Check::Seen(_, least), Check::Seen(_, wide_least)) => least >= wide_least,
             _ => {
-                let covers_value = |value: &Set<'a>| self.value.as_ref().is_some_and(|own| value.covers(own, Sense::Text));
+                let covers_value = |value: &Set<'a>| {
+                    self.value.as_ref().is_some_and(|own| value.covers(own, Sense::Text))
+                };
                 wide.patterns.covers(&self.patterns, self.topic(kind).sense(kind))
                     && wide.value.as_ref().is_none_or(covers_value)
             }
@@ -112,8 +119,10 @@ impl<'a> Fact<'a> {
 impl Topic {
     fn sense(self, kind: Kind) -> Sense {
         match (self, kind) {
-            (Self::Subject, Kind::Exec) | (Self::Field(Field::By | Field::Via | Field::From), _) => Sense::Command,
-            (Self::Subject, Kind::Read | Kind::Write | Kind::Delete) | (Self::Field(Field::Cwd), _) => Sense::Path,
+            (Self::Subject, Kind::Exec)
+            | (Self::Field(Field::By | Field::Via | Field::From), _) => Sense::Command,
+            (Self::Subject, Kind::Read | Kind::Write | Kind::Delete)
+            | (Self::Field(Field::Cwd), _) => Sense::Path,
             (Self::Subject, Kind::Fetch) => Sense::Host,
             (Self::Subject, Kind::Sql) => Sense::Statement,
             (Self::Field(Field::Content), Kind::Write) => Sense::Added,

@@ -14,31 +14,46 @@ impl<'a> Reach<'a> {
         let blankets = |case: &Case<'a>| {
             let kinds = case.kinds.and(wide.kinds);
             // To let one kind through a rule about every kind is an exception too.
-            let is_exception = case.kinds.or(Kinds::of(&[Kind::Use])) == Kinds::ALL && kinds != case.kinds;
+            let is_exception =
+                case.kinds.or(Kinds::of(&[Kind::Use])) == Kinds::ALL && kinds != case.kinds;
             !is_exception && kinds.iter().any(|kind| self.blankets_case(pass, case, kind))
         };
-        self.share_ruling(pass, refusal) && narrow.cases.iter().any(blankets) && !self.aims_at(pass, refusal)
+        self.share_ruling(pass, refusal)
+            && narrow.cases.iter().any(blankets)
+            && !self.aims_at(pass, refusal)
     }
 
     fn blankets_case(&self, pass: usize, case: &Case<'a>, kind: Kind) -> bool {
         let wide = &self.scopes[pass];
         let is_subject = |fact: &Fact<'a>| fact.topic(kind) == Topic::Subject;
-        if !wide.facts.iter().all(|fact| is_subject(fact) || self.holds(fact, case, kind, TAG_DEPTH)) {
+        if !wide
+            .facts
+            .iter()
+            .all(|fact| is_subject(fact) || self.holds(fact, case, kind, TAG_DEPTH))
+        {
             return false;
         }
-        let Some(subject) = case.facts.iter().find(|fact| is_subject(fact) && !fact.is_negated()) else {
+        let Some(subject) = case.facts.iter().find(|fact| is_subject(fact) && !fact.is_negated())
+        else {
             return self.all_hold(&wide.facts, case, kind, TAG_DEPTH);
         };
         let wanted = || wide.facts.iter().filter(|fact| is_subject(fact));
         let implies = |known: &Fact<'a>, fact: &Fact<'a>| known.implies(fact, kind, &self.setters);
         let omits_a_detail = || {
-            let is_detail = |fact: &&Fact<'a>| !fact.is_negated() && matches!(fact.topic(kind), Topic::Field(_) | Topic::Keyed(_));
-            case.facts.iter().filter(is_detail).any(|detail| !wide.facts.iter().any(|own| implies(own, detail)))
+            let is_detail = |fact: &&Fact<'a>| {
+                !fact.is_negated() && matches!(fact.topic(kind), Topic::Field(_) | Topic::Keyed(_))
+            };
+            case.facts
+                .iter()
+                .filter(is_detail)
+                .any(|detail| !wide.facts.iter().any(|own| implies(own, detail)))
         };
-        let is_named = |single: &Fact<'a>| wanted().flat_map(Fact::singles).any(|own| implies(&own, single));
+        let is_named =
+            |single: &Fact<'a>| wanted().flat_map(Fact::singles).any(|own| implies(&own, single));
         wanted().all(|fact| fact.patterns.is_comparable(&subject.patterns))
             && subject.singles().any(|single| {
-                wanted().all(|fact| implies(&single, fact)) && (!is_named(&single) || omits_a_detail())
+                wanted().all(|fact| implies(&single, fact))
+                    && (!is_named(&single) || omits_a_detail())
             })
     }
 
@@ -55,6 +70,8 @@ impl<'a> Reach<'a> {
     /// keep to what the rule spares.
     pub fn is_exception(&self, pass: usize, refusal: usize) -> bool {
         let kinds = self.scopes[pass].kinds;
-        kinds.and(self.scopes[refusal].kinds) == kinds && self.aims_at(pass, refusal) && self.may_overlap(pass, refusal)
+        kinds.and(self.scopes[refusal].kinds) == kinds
+            && self.aims_at(pass, refusal)
+            && self.may_overlap(pass, refusal)
     }
 }

@@ -75,7 +75,10 @@ impl<'a> Reach<'a> {
         let mut reach = Self { table, setters: Setters(setters), scopes: Vec::new() };
         let mut sets = Sets::default();
         for (number, row) in table.rows.iter().enumerate() {
-            let mut facts: Vec<_> = table.conditions_of(row).map(|condition| Fact::new(condition, number, &mut sets)).collect();
+            let mut facts: Vec<_> = table
+                .conditions_of(row)
+                .map(|condition| Fact::new(condition, number, &mut sets))
+                .collect();
             // Tags cost the most to reason about, so every other fact gets its chance to fail first.
             facts.sort_by_key(|fact| matches!(fact.condition.check, Check::Tagged(_)));
             let scope = reach.scope(row, facts);
@@ -107,9 +110,16 @@ impl<'a> Reach<'a> {
     }
 
     /// Replaces each case by one for each way in which `tag` can have been set.
-    fn split(&self, cases: Vec<Case<'a>>, tagged: &Fact<'a>, tag: usize, conflict: &mut Option<(Span, Span)>) -> Vec<Case<'a>> {
+    fn split(
+        &self,
+        cases: Vec<Case<'a>>,
+        tagged: &Fact<'a>,
+        tag: usize,
+        conflict: &mut Option<(Span, Span)>,
+    ) -> Vec<Case<'a>> {
         let setters = self.setters.before(tag, tagged.row).iter();
-        let ways = setters.flat_map(|&setter| self.scopes[setter].cases.iter().map(move |way| (setter, way)));
+        let ways = setters
+            .flat_map(|&setter| self.scopes[setter].cases.iter().map(move |way| (setter, way)));
         if ways.clone().take(MOST_CASES + 1).count() * cases.len() > MOST_CASES {
             return cases;
         }
@@ -131,10 +141,20 @@ impl<'a> Reach<'a> {
     }
 
     /// Narrows `case` by `fact`. If that leaves nothing, `conflict` says why.
-    fn add(&self, case: &mut Case<'a>, fact: &Fact<'a>, head: Span, conflict: &mut Option<(Span, Span)>) {
+    fn add(
+        &self,
+        case: &mut Case<'a>,
+        fact: &Fact<'a>,
+        head: Span,
+        conflict: &mut Option<(Span, Span)>,
+    ) {
         let mut obstacle = None;
         let mut kinds = Kinds::default();
-        for kind in case.kinds.iter().filter(|&kind| fact.is_negated() || fact.condition.check.kinds().contains(kind)) {
+        for kind in case
+            .kinds
+            .iter()
+            .filter(|&kind| fact.is_negated() || fact.condition.check.kinds().contains(kind))
+        {
             match case.facts.iter().find(|known| known.contradicts(fact, kind, &self.setters)) {
                 Some(known) => obstacle = Some(known.condition.span),
                 None => kinds = kinds.or(Kinds::of(&[kind])),
@@ -150,12 +170,19 @@ impl<'a> Reach<'a> {
     /// How much row `wide` matches of what row `narrow` does; `None` if not known to be all.
     pub fn cover(&self, wide: usize, narrow: usize) -> Option<Cover> {
         let (outer, inner) = (&self.scopes[wide], &self.scopes[narrow]);
-        let is_candidate = !inner.kinds.is_empty() && outer.kinds.and(inner.kinds) == inner.kinds && self.share_ruling(wide, narrow);
-        let covers = |case: &Case<'a>| case.kinds.iter().all(|kind| self.all_hold(&outer.facts, case, kind, TAG_DEPTH));
+        let is_candidate = !inner.kinds.is_empty()
+            && outer.kinds.and(inner.kinds) == inner.kinds
+            && self.share_ruling(wide, narrow);
+        let covers = |case: &Case<'a>| {
+            case.kinds.iter().all(|kind| self.all_hold(&outer.facts, case, kind, TAG_DEPTH))
+        };
         if !is_candidate || !inner.cases.iter().all(covers) {
             return None;
         }
-        let is_resolved = |fact: &Fact<'_>| fact.is_negated() && matches!(fact.condition.check, Check::Property(Property::Unresolved));
+        let is_resolved = |fact: &Fact<'_>| {
+            fact.is_negated()
+                && matches!(fact.condition.check, Check::Property(Property::Unresolved))
+        };
         let leaves_some = outer.needs_resolved_path
             && !inner.kinds.and(Kinds::PATHS).is_empty()
             && !inner.needs_resolved_path
@@ -166,13 +193,17 @@ impl<'a> Reach<'a> {
     /// False only if no action can match both rows.
     pub fn may_overlap(&self, first: usize, second: usize) -> bool {
         let scope = &self.scopes[second];
-        let overlaps = |case: &Case<'a>| case.kinds.and(scope.kinds).iter().any(|kind| self.may_match(scope, case, kind));
+        let overlaps = |case: &Case<'a>| {
+            case.kinds.and(scope.kinds).iter().any(|kind| self.may_match(scope, case, kind))
+        };
         self.share_ruling(first, second) && self.scopes[first].cases.iter().any(overlaps)
     }
 
     /// Whether `row` matches only in some sessions, or given some fact from the host.
     pub fn depends_on_state(&self, row: usize) -> bool {
-        let is_state = |fact: &Fact<'_>| matches!(fact.condition.check, Check::Seen(..) | Check::Keyed(Keyed::Fact, ..));
+        let is_state = |fact: &Fact<'_>| {
+            matches!(fact.condition.check, Check::Seen(..) | Check::Keyed(Keyed::Fact, ..))
+        };
         self.scopes[row].cases.iter().any(|case| case.facts.iter().any(is_state))
     }
 
@@ -182,7 +213,9 @@ impl<'a> Reach<'a> {
     }
 
     fn may_match(&self, scope: &Scope<'a>, case: &Case<'a>, kind: Kind) -> bool {
-        let clashes = |fact: &Fact<'a>| case.facts.iter().any(|known| known.contradicts(fact, kind, &self.setters));
+        let clashes = |fact: &Fact<'a>| {
+            case.facts.iter().any(|known| known.contradicts(fact, kind, &self.setters))
+        };
         scope.cases.iter().any(|own| own.kinds.contains(kind) && !own.facts.iter().any(clashes))
     }
 
@@ -201,7 +234,8 @@ impl<'a> Reach<'a> {
         let setters = self.setters.before(tag, fact.row);
         let mut scopes = setters.iter().map(|&setter| &self.scopes[setter]);
         if fact.is_negated() {
-            return setters.len() <= MOST_CASES && !scopes.any(|scope| self.may_match(scope, case, kind));
+            return setters.len() <= MOST_CASES
+                && !scopes.any(|scope| self.may_match(scope, case, kind));
         }
         let sets_it = |scope: &Scope<'a>| {
             scope.kinds.contains(kind)

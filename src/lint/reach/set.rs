@@ -41,7 +41,10 @@ pub(super) struct Sets<'a>(FxHashMap<*const SharedTable, Rc<[Shape<'a>]>>);
 
 impl<'a> Sets<'a> {
     pub fn of(&mut self, patterns: &'a Patterns) -> Set<'a> {
-        let own = Part { shapes: patterns.own.iter().map(Shape::new).collect(), range: 0..patterns.own.len() };
+        let own = Part {
+            shapes: patterns.own.iter().map(Shape::new).collect(),
+            range: 0..patterns.own.len(),
+        };
         let tables = patterns.tables.iter().map(|view| {
             let all = || view.table.members.get().into_iter().flatten().map(Shape::new).collect();
             let shapes = Rc::clone(self.0.entry(Arc::as_ptr(&view.table)).or_insert_with(all));
@@ -80,6 +83,7 @@ impl<'a> Set<'a> {
     }
 
     pub fn excludes(&self, other: &Self, sense: Sense) -> bool {
-        self.is_comparable(other) && self.members().all(|a| other.members().all(|b| a.excludes(b, sense)))
+        self.is_comparable(other)
+            && self.members().all(|a| other.members().all(|b| a.excludes(b, sense)))
     }
 }

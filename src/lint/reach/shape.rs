@@ -69,24 +69,35 @@ impl<'a> Shape<'a> {
     /// Whether it matches everything that `narrow` does.
     pub fn covers(&self, narrow: &Self, sense: Sense) -> bool {
         let wide = self.pattern;
-        let is_same = std::mem::discriminant(&wide.form) == std::mem::discriminant(&narrow.pattern.form)
+        let is_same = std::mem::discriminant(&wide.form)
+            == std::mem::discriminant(&narrow.pattern.form)
             && wide.text == narrow.pattern.text;
         is_same
             || match sense {
                 Sense::Added => false,
-                Sense::Text if wide.is_regex() => narrow.is_literal() && wide.matches(&narrow.whole),
+                Sense::Text if wide.is_regex() => {
+                    narrow.is_literal() && wide.matches(&narrow.whole)
+                }
                 _ if wide.is_regex() => false,
-                Sense::Text | Sense::Host => wide.part_matches(&wide.text, &narrow.whole, sense == Sense::Host),
+                Sense::Text | Sense::Host => {
+                    wide.part_matches(&wide.text, &narrow.whole, sense == Sense::Host)
+                }
                 Sense::Command | Sense::Statement => {
                     let fold = sense == Sense::Statement;
                     let mut pairs = self.words.iter().zip(&narrow.words);
                     (wide.text == "*" && !self.is_literal())
                         || ((1..=narrow.words.len()).contains(&self.words.len())
-                            && pairs.all(|((word, _), (_, given))| wide.part_matches(word, given, fold)))
+                            && pairs.all(|((word, _), (_, given))| {
+                                wide.part_matches(word, given, fold)
+                            }))
                 }
                 Sense::Path => {
-                    let folders = |folds_case| Folders { root: Some(ROOT), home: Some(HOME), folds_case };
-                    !self.climbs && [false, true].into_iter().all(|fold| wide.matches_path(&narrow.path, folders(fold)))
+                    let folders =
+                        |folds_case| Folders { root: Some(ROOT), home: Some(HOME), folds_case };
+                    !self.climbs
+                        && [false, true]
+                            .into_iter()
+                            .all(|fold| wide.matches_path(&narrow.path, folders(fold)))
                 }
             }
     }
@@ -94,7 +105,8 @@ impl<'a> Shape<'a> {
     /// Whether no one value matches both.
     pub fn excludes(&self, other: &Self, sense: Sense) -> bool {
         let (a, b) = (self.pattern, other.pattern);
-        let clash = |(x, y), fold| parts_clash((a, x), (b, y), fold) || parts_clash((b, y), (a, x), fold);
+        let clash =
+            |(x, y), fold| parts_clash((a, x), (b, y), fold) || parts_clash((b, y), (a, x), fold);
         match sense {
             Sense::Added => false,
             Sense::Text if a.is_regex() => other.is_literal() && !a.matches(&b.text),
@@ -134,7 +146,8 @@ fn stand_in(pattern: &Pattern, part: &str) -> Text {
     if pattern.is_regex() {
         return std::iter::once(WILD).collect();
     }
-    let classes = part.find('[').map_or(0..0, |first| first..part.rfind(']').map_or(0, |last| last + 1));
+    let classes =
+        part.find('[').map_or(0..0, |first| first..part.rfind(']').map_or(0, |last| last + 1));
     let mark = |(at, c)| if matches!(c, '*' | '?') || classes.contains(&at) { WILD } else { c };
     part.char_indices().map(mark).collect()
 }
@@ -144,7 +157,8 @@ fn parts_clash((a, x): (&Pattern, &str), (b, y): (&Pattern, &str), fold: bool) -
     if a.is_plain(x) {
         return !b.part_matches(y, x, fold);
     }
-    let is_plain = |&(c, d): &(char, char)| [c, d].iter().all(|c| c.is_ascii() && !"*?[]".contains(*c));
+    let is_plain =
+        |&(c, d): &(char, char)| [c, d].iter().all(|c| c.is_ascii() && !"*?[]".contains(*c));
     let differ = |(c, d): (char, char)| !c.eq_ignore_ascii_case(&d);
     x.chars().zip(y.chars()).take_while(is_plain).any(differ)
         || x.chars().rev().zip(y.chars().rev()).take_while(is_plain).any(differ)

@@ -1,0 +1,15 @@
+# Serial, so that a policy is linted once however many of its files changed.
+- id: policy-lint
+  name: policy lint
+  description: Finds rules that do not do what their author thinks, and runs the policy's samples.
+  entry: policy lint
+  language: rust
+  files: \.pf$
+  require_serial: true
+
+- id: policy-fmt
+  name: policy fmt
+  description: Puts policies in the standard layout.
+  entry: policy fmt
+  language: rust
+  files: \.pf$

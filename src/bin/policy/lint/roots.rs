@@ -1,0 +1,100 @@
+//! Finds the whole policy that a file is part of. Alone, a fragment lacks the tables and tags of
+//! the file that includes it, and its rules have nothing to shadow.
+
+use std::{
+    cell::RefCell,
+    cmp::Reverse,
+    collections::BTreeSet,
+    io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+use toolpf::{Builder, Diagnostics, Host, Machine, Policy, Workspace};
+
+use crate::project::{self, POLICY_FILE};
+
+/// What `<std.self>` holds in the made-up project where samples run.
+const SAMPLE_SELF: [&str; 3] = [
+    "/home/dev/app/policy.pf",
+    "/home/dev/.config/toolpf/policy.pf",
+    "/home/dev/.local/state/toolpf",
+];
+
+/// A top-level policy, compiled without the user's file.
+pub struct Root {
+    pub name: String,
+    pub policy: Result<Policy, Diagnostics>,
+    /// Each file that it read, whether or not it compiled.
+    files: BTreeSet<PathBuf>,
+}
+
+impl Root {
+    pub fn compile(file: &Path, project: &Path, workspace: &Workspace) -> Self {
+        let recorder = Recorder(RefCell::new(BTreeSet::from([identity(file)])));
+        let builder = Policy::builder().loader(&recorder).workspace(workspace).file(file);
+        let policy = SAMPLE_SELF.into_iter().fold(builder, Builder::protect).build();
+        let name = file.strip_prefix(project).unwrap_or(file).display().to_string();
+        Self { name, policy, files: recorder.0.into_inner() }
+    }
+}
+
+/// Those of `files` that exist; with none, the default policy.
+pub fn or_default(files: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let present: Vec<_> =
+        files.into_iter().filter(|file| file.symlink_metadata().is_ok()).collect();
+    if present.is_empty() { vec!["std:default".into()] } else { present }
+}
+
+/// The policies that cover `files`, once each. For each file that is the largest that includes it,
+/// among the other files, the project's policy, and the policies in the folders above it.
+pub fn of(files: &[PathBuf], project: &Path, workspace: &Workspace) -> anyhow::Result<Vec<Root>> {
+    let mut candidates = files.to_vec();
+    for file in files.iter().filter(|file| !is_std(file)) {
+        file.metadata().with_context(|| format!("cannot read {}", file.display()))?;
+        let place = project::absolute(file);
+        let above = place.ancestors().skip(1).chain([project]);
+        candidates
+            .extend(above.map(|folder| folder.join(POLICY_FILE)).filter(|policy| policy.is_file()));
+    }
+    let mut seen = BTreeSet::new();
+    candidates.retain(|file| seen.insert(identity(file)));
+    let roots: Vec<_> =
+        candidates.iter().map(|file| Root::compile(file, project, workspace)).collect();
+
+    let largest_around = |file: &PathBuf| {
+        let file = identity(file);
+        let around = roots.iter().enumerate().filter(|(_, root)| root.files.contains(&file));
+        around.min_by_key(|(_, root)| Reverse(root.files.len())).map(|(index, _)| index)
+    };
+    let chosen: BTreeSet<_> = files.iter().filter_map(largest_around).collect();
+    Ok(roots
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| chosen.contains(index))
+        .map(|(_, root)| root)
+        .collect())
+}
+
+fn is_std(file: &Path) -> bool {
+    file.to_str().is_some_and(|name| name.starts_with("std:"))
+}
+
+/// The same for every spelling of one file.
+fn identity(file: &Path) -> PathBuf {
+    file.canonicalize().unwrap_or_else(|_| file.to_owned())
+}
+
+/// The machine's files, with a note of each that is read.
+struct Recorder(RefCell<BTreeSet<PathBuf>>);
+
+impl Host for Recorder {
+    fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        self.0.borrow_mut().insert(identity(path));
+        Machine.read(path, limit)
+    }
+
+    fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        Machine.real_path(path)
+    }
+}
