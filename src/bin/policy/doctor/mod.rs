@@ -1,0 +1,71 @@
+//! `policy doctor`: proves that the policy is sound, and that each harness is wired to it.
+
+mod hooks;
+mod native;
+mod policy;
+mod probe;
+mod report;
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use report::Section;
+use toolpf::harness::Harness;
+
+use crate::install::Places;
+
+/// Check that the policy is sound and that each harness is wired to it
+///
+/// Lists the policy's files, lints them, sends made-up calls through each installed hook, and
+/// lists the harness's own settings that would overrule it. The calls are judged but never run, and
+/// the ledger does not record them.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  policy doctor\n  policy doctor --root ~/src/app")]
+pub struct Args {
+    /// The project root [default: found from this folder]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let places = Places::find(args.root)?;
+    let mut sections = vec![policy::examine(&places)?];
+    let mut unguarded = Vec::new();
+    for &harness in Harness::ALL {
+        let mut section = Section::new(harness.name());
+        let hooks = hooks::examine(harness, &places, &mut section);
+        if hooks.is_empty() {
+            unguarded.push(harness.name());
+        }
+        native::examine(harness, &places, &hooks, &mut section);
+        sections.push(section);
+    }
+    if !unguarded.is_empty() {
+        let mut section = Section::new("not installed");
+        let advice =
+            format!("{}: run `policy install HARNESS` for any that you use", unguarded.join(", "));
+        if unguarded.len() == Harness::ALL.len() {
+            section.problem(advice);
+        } else {
+            section.note(advice);
+        }
+        sections.push(section);
+    }
+
+    let mut out = io::stdout().lock();
+    for section in &sections {
+        write!(out, "{section}")?;
+    }
+    match sections.iter().map(Section::problems).sum() {
+        0_usize => {
+            writeln!(out, "No problems.")?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        1 => writeln!(out, "1 problem.")?,
+        count => writeln!(out, "{count} problems.")?,
+    }
+    Ok(ExitCode::FAILURE)
+}

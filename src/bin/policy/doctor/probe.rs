@@ -1,0 +1,155 @@
+//! Sends made-up calls through a registered hook, as its harness would.
+//!
+//! Settings come with a cloned repository, so the only program that is ever started is this one,
+//! without a shell, and with a state folder of its own.
+
+use std::{
+    io::Write,
+    path::Path,
+    process::{Command, Stdio},
+};
+
+use anyhow::{Context, bail};
+use clap::{Args, FromArgMatches};
+use serde_json::{Value, json};
+use toolpf::{Diagnostic, Severity, harness::Harness};
+
+use super::report::Section;
+use crate::{
+    install::{self, Invocation, Places, is_this_program},
+    output::escaped,
+    setup::Options,
+};
+
+const FORCE_PUSH: &str = "git push --force";
+const HARMLESS: &str = "pwd";
+
+pub fn examine(
+    harness: Harness,
+    invocation: &Invocation,
+    places: &Places,
+    file: &str,
+    section: &mut Section,
+) {
+    let hook = format!("{file} runs `{}`", escaped(&invocation.to_string()));
+    let Some(program) = invocation.program(places) else {
+        return section.problem(format!("{hook}, but there is no such program; install again"));
+    };
+    if !is_this_program(&program) {
+        let other = places.short(&program);
+        return section.problem(format!(
+            "{hook}, but {other} is not this program, so it was not started.\nRun its own `doctor`, or install again to use this one."
+        ));
+    }
+    if let Some(fault) = own_policy_fault(invocation, places) {
+        return section.problem(format!("{hook}, whose policy has an error:\n{fault}"));
+    }
+    let probe = |command: Value| refusal(harness, &program, invocation, places, &command);
+    // No policy can pass a command that is not text.
+    let answers = probe(json!(0)).and_then(|unreadable| {
+        Ok((unreadable, probe(FORCE_PUSH.into())?, probe(HARMLESS.into())?))
+    });
+    match answers {
+        Err(error) => {
+            section.problem(format!("{hook}, which fails: {}", escaped(&format!("{error:#}"))))
+        }
+        Ok((None, None, _)) => {
+            section.problem(format!("{hook}, which refuses nothing; is TOOLPF_MODE=shadow set?"))
+        }
+        Ok((_, _, Some(reason))) => {
+            section.note(format!("{hook}, which refuses even `{HARMLESS}`:\n{}", escaped(&reason)))
+        }
+        Ok((_, None, None)) => {
+            section.note(format!("{hook}, which works, but the policy lets `{FORCE_PUSH}` through"))
+        }
+        Ok((_, Some(_), None)) => {
+            section.ok(format!("{hook}, which refused `{FORCE_PUSH}` and passed `{HARMLESS}`"))
+        }
+    }
+}
+
+/// The first error in the policy that the hook's `--policy` names, if it has that option.
+fn own_policy_fault(invocation: &Invocation, places: &Places) -> Option<String> {
+    let parser = Options::augment_args(clap::Command::new("hook").no_binary_name(true));
+    let matches = parser.try_get_matches_from(invocation.options(places)).ok()?;
+    let mut options = Options::from_arg_matches(&matches).ok()?;
+    let policy = options.policy.as_mut()?;
+    if !policy.to_string_lossy().starts_with("std:") {
+        *policy = places.root.join(&policy);
+    }
+    let findings = install::findings(&options.load(&places.root)).ok()?;
+    findings.iter().find(|finding| finding.severity() == Severity::Error).map(Diagnostic::summary)
+}
+
+/// The reason that the hook gives for refusing `command`; `None` if it would run.
+fn refusal(
+    harness: Harness,
+    program: &Path,
+    invocation: &Invocation,
+    places: &Places,
+    command: &Value,
+) -> anyhow::Result<Option<String>> {
+    let state = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let mut hook = Command::new(program)
+        .arg("hook")
+        .args(invocation.options(places))
+        .envs(invocation.variables(places))
+        .env("TOOLPF_STATE", state.path())
+        .envs(
+            ["CLAUDE", "GEMINI", "COPILOT", "CURSOR"]
+                .map(|name| (format!("{name}_PROJECT_DIR"), &places.root)),
+        )
+        .current_dir(&places.root)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
+    if let Some(mut stdin) = hook.stdin.take() {
+        // A hook that exits without reading is reported below, with what it said.
+        let _ = stdin.write_all(payload(harness, &places.root, command).to_string().as_bytes());
+    }
+    let output = hook.wait_with_output()?;
+    let reply: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+    let (fields, decision, reason) = match harness {
+        Harness::Gemini => (&reply, "decision", "reason"),
+        Harness::Cursor => (&reply, "permission", "agent_message"),
+        Harness::Copilot => (&reply, "permissionDecision", "permissionDecisionReason"),
+        _ => (&reply["hookSpecificOutput"], "permissionDecision", "permissionDecisionReason"),
+    };
+    if matches!(fields[decision].as_str(), Some("deny" | "block" | "ask")) {
+        return Ok(Some(fields[reason].as_str().unwrap_or_default().to_owned()));
+    }
+    if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
+        bail!("{}", said.lines().next().map_or_else(|| output.status.to_string(), str::to_owned));
+    }
+    Ok(None)
+}
+
+fn payload(harness: Harness, root: &Path, command: &Value) -> Value {
+    let (root, input, session) = (root.to_string_lossy(), json!({ "command": command }), "doctor");
+    let event = |name, tool| json!({ "hook_event_name": name, "session_id": session, "cwd": root, "tool_name": tool, "tool_input": input });
+    match harness {
+        Harness::Codex => {
+            let mut event = event("PreToolUse", "Bash");
+            event["turn_id"] = session.into();
+            event
+        }
+        Harness::Gemini => event("BeforeTool", "run_shell_command"),
+        Harness::Copilot => {
+            json!({ "sessionId": session, "cwd": root, "toolName": "bash", "toolArgs": input })
+        }
+        Harness::Cursor => {
+            let mut event = event("preToolUse", "Shell");
+            event["cursor_version"] = session.into();
+            event["workspace_roots"] = json!([root]);
+            event
+        }
+        Harness::OpenCode => json!({
+            "input": { "tool": "bash", "sessionID": session },
+            "output": { "args": input },
+            "directory": root,
+        }),
+        _ => event("PreToolUse", "Bash"),
+    }
+}
