@@ -3,7 +3,7 @@
 use std::{
     fmt::Display,
     io::{self, Read, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::ExitCode,
 };
 
@@ -11,7 +11,7 @@ use anyhow::Context as _;
 use serde::Serialize;
 use toolpf::{Call, Op, Policy, Trace, harness::Event};
 
-use crate::{check, output, project, records, setup::Options};
+use crate::{check, output, project, records, setup::Options, state};
 
 /// Show what a call would do, and which rule decides it
 #[derive(clap::Args)]
@@ -52,6 +52,12 @@ struct Subject {
     /// Judge the harness payload in this file; - is standard input
     #[arg(long, value_name = "FILE")]
     call: Option<PathBuf>,
+    /// Judge the latest call in the ledger
+    #[arg(long)]
+    last: bool,
+    /// Judge the call in the ledger that has this id
+    #[arg(long)]
+    id: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -62,6 +68,10 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if args.subject.last || args.subject.id.is_some() {
+        args.explain_recorded()?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let project = args.options.project(None);
     let loaded = args.options.load(&project);
     let policy = loaded.policy()?;
@@ -83,7 +93,35 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 impl Args {
-    fn typed_call(&self, root: &std::path::Path) -> Call {
+    /// Judges a call from the ledger again, with the counters and facts that it had.
+    fn explain_recorded(&self) -> anyhow::Result<()> {
+        let recorded = state::recorded(self.subject.id.as_deref())?;
+        let record = &recorded.record;
+        let options = Options {
+            policy: self.options.policy.clone().or_else(|| record.policy.option.clone()),
+            root: self.options.root.clone().or_else(|| Some(recorded.root.clone())),
+            no_host: self.options.no_host || recorded.no_host,
+            ..self.options.clone()
+        };
+        let loaded = options.load(&options.project(None));
+        let policy = loaded.policy()?;
+        let call =
+            self.agent.iter().fold(recorded.call(&options.workspace(None, None))?, Call::agent);
+        let facts: Vec<_> = record.facts.clone().into_iter().chain(options.fact.clone()).collect();
+        let context = options.context_with(&facts).session(&recorded.session);
+        if matches!(self.format, Format::Human) {
+            let changed =
+                if recorded.policy_differs(policy) { " The policy has changed since." } else { "" };
+            let (id, time, verdict) = (output::escaped(&record.id), &record.time, record.verdict);
+            writeln!(
+                io::stdout(),
+                "Call {id} got `{verdict}` at {time}.{changed} Files are judged as they are now.\n"
+            )?;
+        }
+        self.show(policy, &policy.explain(&call, &context))
+    }
+
+    fn typed_call(&self, root: &Path) -> Call {
         let workspace = self.options.workspace_at(root);
         match &self.subject {
             Subject { read: Some(path), .. } => Call::new("read", &workspace).op(Op::read(path)),

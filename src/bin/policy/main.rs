@@ -2,6 +2,7 @@
 
 mod approve;
 mod check;
+mod completions;
 mod doctor;
 mod explain;
 mod fmt;
@@ -21,15 +22,25 @@ mod table;
 mod test;
 
 use std::{
+    env,
     io::{self, ErrorKind, Write},
     process::ExitCode,
 };
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// A firewall for AI agents' tool calls
 #[derive(Parser)]
-#[command(name = "policy", version)]
+#[command(
+    name = "policy",
+    version,
+    after_help = "Examples:
+  policy explain 'git push --force'   see which rule decides a command
+  policy init                         write a policy.pf for this project
+  policy install claude               have Claude Code ask it before every tool call
+
+Exit status: 0 fine, 1 findings or a refusal, 2 could not run."
+)]
 enum Command {
     Explain(explain::Args),
     Check(check::Args),
@@ -45,10 +56,15 @@ enum Command {
     Approve(approve::Args),
     Log(log::Args),
     Replay(replay::Args),
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let command = match parse() {
+        Ok(command) => command,
+        Err(status) => return status,
+    };
+    let outcome = match command {
         Command::Explain(args) => explain::run(args),
         Command::Check(args) => check::run(args),
         Command::Lint(args) => lint::run(args),
@@ -63,6 +79,7 @@ fn main() -> ExitCode {
         Command::Approve(args) => approve::run(args),
         Command::Log(args) => log::run(args),
         Command::Replay(args) => replay::run(args),
+        Command::Completions(args) => completions::run(args, Command::command()),
     };
     outcome.unwrap_or_else(|error| {
         report(&error);
@@ -70,12 +87,31 @@ fn main() -> ExitCode {
     })
 }
 
+fn parse() -> Result<Command, ExitCode> {
+    let arguments: Vec<_> = env::args_os().collect();
+    let is_hook = arguments.get(1).is_some_and(|command| command == "hook");
+    // Before every tool call, building the parser would cost a good part of the whole run.
+    if is_hook && arguments.len() == 2 {
+        return Ok(Command::Hook(hook::Args::default()));
+    }
+    Command::try_parse_from(arguments).map_err(|error| {
+        if !(is_hook && error.use_stderr()) {
+            error.exit()
+        }
+        // A usage error alone would let the call through in some harnesses.
+        let complaint = error.to_string();
+        let complaint = complaint.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        hook::refuse(&format!("`policy hook` is registered wrongly: {complaint}"))
+    })
+}
+
 fn report(error: &anyhow::Error) {
-    let text = match (error.downcast_ref::<toolpf::Diagnostics>(), error.downcast_ref::<io::Error>()) {
-        (Some(faults), _) => faults.render(output::takes_colour(&io::stderr())),
-        // The reader has seen enough, as in `policy table | head`.
-        (_, Some(error)) if error.kind() == ErrorKind::BrokenPipe => return,
-        _ => format!("error: {error:#}"),
-    };
+    let text =
+        match (error.downcast_ref::<toolpf::Diagnostics>(), error.downcast_ref::<io::Error>()) {
+            (Some(faults), _) => faults.render(output::takes_colour(&io::stderr())),
+            // The reader has seen enough, as in `policy table | head`.
+            (_, Some(error)) if error.kind() == ErrorKind::BrokenPipe => return,
+            _ => format!("error: {error:#}"),
+        };
     let _ = writeln!(io::stderr(), "{}", text.trim_end());
 }

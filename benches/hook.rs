@@ -1,0 +1,110 @@
+//! The whole `policy hook` process beside an empty Rust program: `cargo bench --bench hook`.
+//!
+//! `TOOLPF_PEER` may name another hook's command line, to run beside them.
+
+mod support;
+
+use std::{
+    env,
+    fs::{self, File},
+    path::PathBuf,
+    process::{Command, Output},
+};
+
+use serde_json::json;
+use support::{family, race, time};
+
+const POLICY: &str = env!("CARGO_BIN_EXE_policy");
+
+/// A temporary home with a project in it.
+struct Bench(tempfile::TempDir);
+
+impl Bench {
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Runs `argv` as Claude Code would, with the payload as its input.
+    fn run(&self, argv: &[&str]) -> Output {
+        let mut command = Command::new(argv[0]);
+        command
+            .args(&argv[1..])
+            .current_dir(self.path("app"))
+            .stdin(File::open(self.path("payload")).unwrap());
+        command.env_clear().env("PATH", env::var_os("PATH").unwrap_or_default());
+        command
+            .env("HOME", self.0.path())
+            .env("CLAUDE_PROJECT_DIR", self.path("app"))
+            .output()
+            .unwrap()
+    }
+
+    fn ask_about(&self, command: &str) {
+        let payload = json!({
+            "session_id": "bench", "transcript_path": self.path("transcript.jsonl"), "cwd": self.path("app"),
+            "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": { "command": command },
+        });
+        fs::write(self.path("payload"), payload.to_string()).unwrap();
+    }
+
+    /// The peak resident size of `argv` in MB, from GNU time.
+    fn memory(&self, argv: &[&str]) -> f64 {
+        let report = self.path("memory");
+        self.run(&[&["/usr/bin/time", "-f", "%M", "-o", report.to_str().unwrap()], argv].concat());
+        fs::read_to_string(report).unwrap().lines().last().unwrap().parse::<f64>().unwrap() / 1024.0
+    }
+}
+
+fn main() {
+    let bench = Bench(tempfile::tempdir().unwrap());
+    fs::create_dir_all(bench.path("app/.git")).unwrap();
+    fs::write(bench.path("app/.git/HEAD"), "ref: refs/heads/main\n").unwrap();
+    fs::write(bench.path("empty.rs"), "fn main() {}").unwrap();
+    let built = Command::new("rustc")
+        .args(["-O", "-Cstrip=symbols", "empty.rs"])
+        .current_dir(bench.path(""))
+        .status();
+    assert!(built.unwrap().success());
+    let empty = bench.path("empty");
+    let peer = env::var("TOOLPF_PEER").unwrap_or_default();
+    let peer: Vec<_> = peer.split_whitespace().collect();
+
+    for (command, is_refused) in
+        [("git status && cargo test | tail -5", false), ("git push --force", true)]
+    {
+        bench.ask_about(command);
+        let denies =
+            |argv: &[&str]| String::from_utf8_lossy(&bench.run(argv).stdout).contains("deny");
+        assert_eq!(denies(&[POLICY, "hook"]), is_refused);
+        let [floor, ours] = race(
+            1_001,
+            1,
+            [&mut || drop(bench.run(&[empty.to_str().unwrap()])), &mut || {
+                drop(bench.run(&[POLICY, "hook"]))
+            }],
+        );
+        println!("{command}");
+        println!("  empty program {}", time(floor));
+        println!(
+            "  policy hook   {}, ratio {:.2}, {:.1} MB",
+            time(ours),
+            ours / floor,
+            bench.memory(&[POLICY, "hook"])
+        );
+        if !peer.is_empty() {
+            assert_eq!(denies(&peer), is_refused);
+            let [theirs] = race(31, 1, [&mut || drop(bench.run(&peer))]);
+            println!(
+                "  peer          {}, ratio {:.0}, {:.1} MB",
+                time(theirs),
+                theirs / floor,
+                bench.memory(&peer)
+            );
+        }
+    }
+
+    for rules in [10, 10_000, 100_000] {
+        fs::write(bench.path("app/policy.pf"), family(rules)).unwrap();
+        println!("policy hook with {rules} rules: {:.1} MB", bench.memory(&[POLICY, "hook"]));
+    }
+}
