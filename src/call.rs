@@ -18,7 +18,7 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// A workspace whose project root is the absolute path `root`.
+    /// A workspace with this project root. A relative path starts at the process's own folder.
     pub fn new(root: impl AsRef<Path>) -> Self {
         Self { root: absolute(root.as_ref()), home: None }
     }
@@ -36,7 +36,7 @@ impl Workspace {
 }
 
 fn absolute(folder: &Path) -> Arc<str> {
-    path::resolve("/", &folder.to_string_lossy()).as_str().into()
+    path::absolute(folder).as_str().into()
 }
 
 /// One tool call: the tool, what it does, and who asks.
@@ -202,7 +202,7 @@ impl ToolClass {
 }
 
 /// One thing that a tool does. Relative paths start at the call's working directory.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Op(pub(crate) Operation);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -276,9 +276,19 @@ impl Op {
         Self(Operation::Exec { argv: argv.into_iter().map(|word| word.as_ref().into()).collect() })
     }
 
+    /// Runs code in a language that toolpf does not read, which a policy sees as `opaque "language"`.
+    pub fn opaque(code: impl Into<String>) -> Self {
+        Self(Operation::Foreign { code: code.into() })
+    }
+
     /// Reads a file.
     pub fn read(path: impl AsRef<Path>) -> Self {
         Self(Operation::Read { path: text_of(path) })
+    }
+
+    /// Prints the matching lines of a file, or of every file in a folder.
+    pub fn search(path: impl AsRef<Path>) -> Self {
+        Self(Operation::Search { path: text_of(path), globs: Vec::new() })
     }
 
     /// Creates or replaces a file.
@@ -294,6 +304,11 @@ impl Op {
             new: new.into(),
             every: false,
         })
+    }
+
+    /// Applies a unified diff, or a patch in the `*** Begin Patch` format.
+    pub fn patch(text: impl Into<String>) -> Self {
+        Self(Operation::Patch { text: text.into() })
     }
 
     /// Deletes a file or, if the host says that it is one, a folder with all in it.

@@ -13,6 +13,7 @@ use crate::{action::Kind, session::Updates, text::Text, verdict::Verdict};
 pub struct Decision {
     pub(crate) verdict: Verdict,
     pub(crate) granted: bool,
+    pub(crate) declined: bool,
     pub(crate) reasons: Vec<Reason>,
     pub(crate) logged: Vec<Rule>,
     pub(crate) updates: Updates,
@@ -39,10 +40,17 @@ impl Decision {
         self
     }
 
+    /// This decision after a person has said no: [`Block`](Verdict::Block), with a message that
+    /// tells the agent so.
+    pub fn declined(self) -> Self {
+        Self { verdict: Verdict::Block, granted: false, declined: true, ..self }
+    }
+
     pub(crate) fn pass() -> Self {
         Self {
             verdict: Verdict::Pass,
             granted: false,
+            declined: false,
             reasons: Vec::new(),
             logged: Vec::new(),
             updates: Updates::default(),

@@ -26,7 +26,7 @@ pub enum FileKind {
 /// Every method may answer [`ErrorKind::Unsupported`], as it does by default: the call is then
 /// judged on its text. [`ErrorKind::NotFound`] means that the path is absent. An error that leaves
 /// code unread makes the decision at least [`Ask`](crate::Verdict::Ask).
-pub trait Host {
+pub trait Host: Sync {
     /// The first `limit` bytes of a regular file. It must not wait on a pipe or device.
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
         let _ = (path, limit);
@@ -113,6 +113,7 @@ impl Host for Machine {
         std::env::var(name).ok()
     }
 
+    #[cfg(unix)]
     fn folds_case(&self, folder: &Path) -> bool {
         use std::os::unix::fs::MetadataExt;
         let name = folder.file_name().unwrap_or_default();

@@ -28,7 +28,7 @@ pub use context::Context;
 pub use decision::{Decision, Reason, Rule};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use host::{FileKind, Files, Host, Machine};
-pub use policy::{Builder, Policy};
+pub use policy::{PolicyBuilder, Policy};
 pub use report::Trace;
 pub use session::{Outcome, Session, Updates};
 pub use syntax::format;

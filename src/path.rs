@@ -1,5 +1,7 @@
 //! Paths as policies see them: text, absolute, and free of `.`, `..` and doubled slashes.
 
+use std::path::Path;
+
 use crate::text::{DEEP, Text, UNKNOWN};
 
 /// `path` made absolute against `base` and normalised, without touching the disk.
@@ -29,6 +31,11 @@ pub(crate) fn resolve(base: &str, path: &str) -> Text {
         out.push('/');
     }
     out
+}
+
+/// A path that the embedder names, from the process's own folder.
+pub(crate) fn absolute(path: &Path) -> Text {
+    resolve("/", &std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy())
 }
 
 /// The last segment of `path`.

@@ -30,7 +30,7 @@ struct Counter {
 }
 
 /// How a call ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Outcome {
     /// It ran, and nothing tells whether it succeeded.
@@ -107,6 +107,15 @@ impl Trigger {
             Self::Failure => outcome == Outcome::Failed,
             Self::Refusal => outcome == Outcome::Refused,
         }
+    }
+}
+
+/// A session with these counts, as [`Session::counters`] lists them.
+impl<Name: AsRef<str>> FromIterator<(Name, u64)> for Session {
+    fn from_iter<I: IntoIterator<Item = (Name, u64)>>(counts: I) -> Self {
+        let counter =
+            |(name, count): (Name, u64)| (name.as_ref().into(), Counter { count, forgets: 0 });
+        Self { counters: counts.into_iter().map(counter).collect() }
     }
 }
 

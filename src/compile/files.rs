@@ -165,7 +165,7 @@ impl<'a> Loader<'a> {
 }
 
 fn lexical(path: &Path) -> PathBuf {
-    path::resolve("/", &path.to_string_lossy()).as_str().into()
+    path::absolute(path).as_str().into()
 }
 
 impl Failure {

@@ -26,9 +26,9 @@ use crate::{
 /// ```
 #[derive(Default)]
 #[must_use]
-pub struct Builder<'a>(Inputs<'a>);
+pub struct PolicyBuilder<'a>(Inputs<'a>);
 
-impl<'a> Builder<'a> {
+impl<'a> PolicyBuilder<'a> {
     /// Reads files through `host`, usually [`Machine`](crate::Machine). Without one, only `std:`
     /// policies can be read.
     pub fn loader(mut self, host: &'a dyn Host) -> Self {
@@ -63,7 +63,7 @@ impl<'a> Builder<'a> {
         self
     }
 
-    /// Adds an absolute path, with all below it, to `<std.self>`. That table already holds the
+    /// Adds a path, with all below it, to `<std.self>`. That table already holds the
     /// policy's own files.
     pub fn protect(mut self, path: impl AsRef<Path>) -> Self {
         self.0.protected.push(path.as_ref().into());
@@ -80,8 +80,8 @@ impl<'a> Builder<'a> {
     }
 }
 
-impl fmt::Debug for Builder<'_> {
+impl fmt::Debug for PolicyBuilder<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Builder").field("parts", &self.0.roots).finish_non_exhaustive()
+        f.debug_struct("PolicyBuilder").field("parts", &self.0.roots).finish_non_exhaustive()
     }
 }

@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-pub use builder::Builder;
+pub use builder::PolicyBuilder;
 
 use crate::{
     action::{Effects, Kind},
@@ -59,8 +59,8 @@ impl Policy {
     }
 
     /// Starts a policy that is read from files, or made of several parts.
-    pub fn builder<'a>() -> Builder<'a> {
-        Builder::default()
+    pub fn builder<'a>() -> PolicyBuilder<'a> {
+        PolicyBuilder::default()
     }
 
     /// Judges a call on its text alone: no file or variable is read, and no counter is set.

@@ -14,25 +14,42 @@ const MOST_REASONS: usize = 10;
 
 impl fmt::Display for Decision {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self.verdict {
+        const NOT_A_FAULT: &str = "That is a policy decision, not a tool failure.";
+        match self.verdict {
             Verdict::Pass => return Ok(()),
-            Verdict::Warn => "Policy warning: this call is allowed, but a rule objects to it.",
-            Verdict::Ask => "This call needs a person's approval. That is a policy decision, not a tool failure.",
-            Verdict::Block => "This call is blocked. That is a policy decision, not a tool failure.",
-        })?;
-        if let Some(cause) = &self.error {
-            write!(f, "\n\nThe call could not be judged: {}", Indented(cause))?;
-        }
-        for reason in self.reasons.iter().take(MOST_REASONS) {
-            write!(f, "\n\n{reason}")?;
-        }
-        if let more @ 1.. = self.reasons.len().saturating_sub(MOST_REASONS) {
-            write!(f, "\n\n{more} more rules object.")?;
+            Verdict::Warn => {
+                write!(f, "Policy warning: this call is allowed, but a rule objects to it.")
+            }
+            Verdict::Ask => write!(f, "This call needs a person's approval. {NOT_A_FAULT}"),
+            Verdict::Block if self.declined => {
+                write!(f, "A person declined this call. {NOT_A_FAULT}")
+            }
+            Verdict::Block => write!(f, "This call is blocked. {NOT_A_FAULT}"),
+        }?;
+        if self.error.is_some() || !self.reasons.is_empty() {
+            write!(f, "\n\n{}", self.objections())?;
         }
         if self.verdict.refuses() {
             f.write_str("\n\nDo not look for another way to the same effect. If it is needed, say why to the user.")?;
         }
         Ok(())
+    }
+}
+
+impl Decision {
+    /// The message without the sentences that address the agent: what to show the person who
+    /// answers an [`Ask`](Verdict::Ask).
+    pub fn objections(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| {
+            let error = self
+                .error
+                .iter()
+                .map(|cause| format!("The call could not be judged: {}", Indented(cause)));
+            let reasons = self.reasons.iter().take(MOST_REASONS).map(Reason::to_string);
+            let more = self.reasons.len().saturating_sub(MOST_REASONS);
+            let more = (more > 0).then(|| format!("{more} more rules object."));
+            f.write_str(&error.chain(reasons).chain(more).collect::<Vec<_>>().join("\n\n"))
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Context as _;
 use etcetera::{BaseStrategy, base_strategy::Xdg};
-use toolpf::{Builder, Call, Context, Decision, Diagnostics, Machine, Policy, Workspace};
+use toolpf::{Call, Context, Decision, Diagnostics, Machine, Policy, PolicyBuilder, Workspace};
 
 use crate::project::{self, POLICY_FILE};
 
@@ -108,7 +108,7 @@ impl Options {
                 [state_folder().ok(), user.clone(), Some(own.clone())].into_iter().flatten();
             protected.fold(
                 Policy::builder().loader(&Machine).workspace(&self.workspace_at(root)),
-                Builder::protect,
+                PolicyBuilder::protect,
             )
         };
         if let Some(policy) = &self.policy {
@@ -122,7 +122,8 @@ impl Options {
         if !exists(&own) || user_file == Some(&own) {
             return Loaded(without_project().map_err(|errors| Broken { errors, rest: None }));
         }
-        let whole = user_file.into_iter().fold(builder(), Builder::file).project(&own).build();
+        let whole =
+            user_file.into_iter().fold(builder(), PolicyBuilder::file).project(&own).build();
         Loaded(whole.map_err(|errors| Broken { errors, rest: without_project().ok() }))
     }
 }

@@ -2,15 +2,15 @@
 //! the file that includes it, and its rules have nothing to shadow.
 
 use std::{
-    cell::RefCell,
     cmp::Reverse,
     collections::BTreeSet,
     io,
     path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
 };
 
 use anyhow::Context;
-use toolpf::{Builder, Diagnostics, Host, Machine, Policy, Workspace};
+use toolpf::{Diagnostics, Host, Machine, Policy, PolicyBuilder, Workspace};
 
 use crate::project::{self, POLICY_FILE};
 
@@ -31,11 +31,15 @@ pub struct Root {
 
 impl Root {
     pub fn compile(file: &Path, project: &Path, workspace: &Workspace) -> Self {
-        let recorder = Recorder(RefCell::new(BTreeSet::from([identity(file)])));
+        let recorder = Recorder(Mutex::new(BTreeSet::from([identity(file)])));
         let builder = Policy::builder().loader(&recorder).workspace(workspace).file(file);
-        let policy = SAMPLE_SELF.into_iter().fold(builder, Builder::protect).build();
+        let policy = SAMPLE_SELF.into_iter().fold(builder, PolicyBuilder::protect).build();
         let name = file.strip_prefix(project).unwrap_or(file).display().to_string();
-        Self { name, policy, files: recorder.0.into_inner() }
+        Self {
+            name,
+            policy,
+            files: recorder.0.into_inner().unwrap_or_else(PoisonError::into_inner),
+        }
     }
 }
 
@@ -86,11 +90,11 @@ fn identity(file: &Path) -> PathBuf {
 }
 
 /// The machine's files, with a note of each that is read.
-struct Recorder(RefCell<BTreeSet<PathBuf>>);
+struct Recorder(Mutex<BTreeSet<PathBuf>>);
 
 impl Host for Recorder {
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-        self.0.borrow_mut().insert(identity(path));
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(identity(path));
         Machine.read(path, limit)
     }
 
