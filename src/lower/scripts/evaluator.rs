@@ -1,6 +1,6 @@
 //! The state of one walk over a script: its variables, its functions and what it has found.
 
-use std::ops::Range;
+use std::{collections::VecDeque, ops::Range};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -41,7 +41,7 @@ pub(super) struct Evaluator<'a> {
     pub returned: Option<Value<'a>>,
     pub failure: Option<String>,
     scopes: Vec<FxHashMap<Text, Value<'a>>>,
-    defined: Vec<Function<'a>>,
+    defined: VecDeque<Function<'a>>,
     called: FxHashSet<usize>,
     running: Vec<usize>,
     findings: Vec<Finding>,
@@ -65,7 +65,7 @@ pub(super) fn run(
         returned: None,
         failure: None,
         scopes: vec![FxHashMap::default()],
-        defined: Vec::new(),
+        defined: VecDeque::new(),
         called: FxHashSet::default(),
         running: Vec::new(),
         findings: Vec::new(),
@@ -73,7 +73,7 @@ pub(super) fn run(
     };
     evaluator.block(&trees);
     // A function that nothing is seen to call may still run, as a method or a handler.
-    while let Some(function) = evaluator.defined.pop() {
+    while let Some(function) = evaluator.defined.pop_front() {
         if !evaluator.called.contains(&function.start) {
             evaluator.invoke(function, &Items::default());
         }
@@ -169,7 +169,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn define(&mut self, function: Function<'a>) -> Value<'a> {
-        self.defined.push(function);
+        self.defined.push_back(function);
         Value::Function(function)
     }
 
@@ -180,7 +180,7 @@ impl<'a> Evaluator<'a> {
             || is_repeat && self.allowance.steps == 0
         {
             if !is_repeat {
-                self.defined.push(function);
+                self.defined.push_back(function);
             }
             return Value::Unknown;
         }
