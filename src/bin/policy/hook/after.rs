@@ -47,7 +47,10 @@ fn finish(hook: &Hook<'_>, mut outcome: Outcome) -> Result<Option<String>> {
         // It ran, so the person said yes.
         Some(Followup::Asked { asked }) if outcome != Outcome::Refused => {
             let ledger = Ledger::locate()?;
-            ledger.append(&ledger.get(&asked)?.approval()?)?;
+            // The ledger may have been moved away since.
+            if let Some(prompt) = ledger.find_last(|record| record.id == asked)? {
+                ledger.append(&prompt.approval()?)?;
+            }
         }
         _ => {}
     }

@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Context, Result};
 
 use super::{
-    delivery::Arrivals,
+    delivery::{Arrivals, WINDOW},
     format,
     journal::{Backwards, Journal},
     lines::{Lines, Skipped},
@@ -130,6 +130,8 @@ impl Recent {
         let Some(delivery) = record.delivery.as_ref().filter(|_| record.event.is_call()) else {
             return false;
         };
+        let is_past = |(_, call): &mut (Answer, Arrivals)| call.time.distance(record.time) > WINDOW;
+        while self.calls.pop_front_if(is_past).is_some() {}
         let answer = (record.event, record.policy.digest.clone(), record.rules.clone());
         let first = self.calls.iter_mut().rfind(|(earlier, arrivals)| {
             arrivals.is_repeated_by(delivery, record.time) && *earlier == answer

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::credentials::{is_credential_name, is_literal};
+use super::credentials::{is_credential_name, is_literal, runs_a_command};
 
 /// Programs whose input is the operation itself, which a person must be able to read.
 const INTERPRETERS: &[&str] = &[
@@ -60,6 +60,7 @@ const PASSWORD_OPTIONS: &[(&str, &str)] = &[
     ("secret", "--body"),
     ("secret", "-b"),
     ("secret", "--value"),
+    ("secret", "--from-literal"),
     ("secretsmanager", "--secret-string"),
     ("put-parameter", "--value"),
 ];
@@ -82,6 +83,15 @@ struct Word<'a> {
     place: Range<usize>,
     /// Without the quotes around it.
     text: &'a str,
+    is_single_quoted: bool,
+}
+
+impl Word<'_> {
+    /// Whether it spells text out, rather than naming a variable or running a command.
+    fn is_text(&self) -> bool {
+        self.is_single_quoted
+            || (is_literal(self.text) || self.text.contains(' ')) && !runs_a_command(self.text)
+    }
 }
 
 /// What is known of the pipeline being read.
@@ -92,6 +102,10 @@ struct Pipeline<'a> {
     /// What `echo`, `printf` and `<<<` feed into it.
     literals: Vec<Word<'a>>,
     delimiters: Vec<&'a str>,
+    /// Whether its last command's output goes to a file.
+    is_redirected: bool,
+    /// Whether it starts with the end of a `{ }`, a `( )` or a loop.
+    ends_group: bool,
     has_sink: bool,
     has_interpreter: bool,
 }
@@ -106,25 +120,32 @@ struct Scanner<'a> {
     heredocs: Vec<(&'a str, bool)>,
     /// What was echoed inside `{ }`, `( )` or a loop, whose end may be redirected.
     echoed: Vec<Word<'a>>,
+    has_sink: bool,
     found: &'a mut Found,
 }
 
-pub fn find(command: &str, found: &mut Found) {
-    scan(command, 0..command.len(), 0, found);
+/// Looks through the `command` in `text`.
+pub fn find(text: &str, command: Range<usize>, found: &mut Found) {
+    scan(text, command, 0, found);
 }
 
-fn scan(command: &str, part: Range<usize>, depth: usize, found: &mut Found) {
+/// Reads `part` of the command as a script, and says whether that writes text somewhere.
+fn scan(command: &str, part: Range<usize>, depth: usize, found: &mut Found) -> bool {
     match command.get(..part.end) {
         Some(text) if depth <= DEPTH => {
-            let (pipeline, heredocs, echoed) = Default::default();
-            Scanner { text, at: part.start, depth, pipeline, heredocs, echoed, found }.run();
+            let (pipeline, heredocs, echoed, has_sink) = Default::default();
+            Scanner { text, at: part.start, depth, pipeline, heredocs, echoed, has_sink, found }
+                .run()
         }
-        _ => found.bodies.push(part),
+        _ => {
+            found.bodies.push(part);
+            true
+        }
     }
 }
 
 impl<'a> Scanner<'a> {
-    fn run(mut self) {
+    fn run(mut self) -> bool {
         while let Some(byte) = self.peek() {
             if self.eat("<<<") {
                 let word = self.word();
@@ -137,7 +158,7 @@ impl<'a> Scanner<'a> {
                 self.word();
             } else if self.eat("&>") || self.eat(">") {
                 let _ = self.eat(">") || self.eat("|");
-                self.pipeline.has_sink |= !self.word().text.starts_with("/dev/");
+                self.pipeline.is_redirected |= !self.word().text.starts_with("/dev/");
             } else if self.eat("\n") {
                 self.end_pipeline();
                 self.read_heredocs();
@@ -145,7 +166,7 @@ impl<'a> Scanner<'a> {
                 self.end_pipeline();
             } else if self.eat(")") {
                 self.end_pipeline();
-                self.pipeline.literals = std::mem::take(&mut self.echoed);
+                self.pipeline.ends_group = true;
             } else if self.eat("|") {
                 self.end_command();
             } else if byte == b'#' {
@@ -158,6 +179,7 @@ impl<'a> Scanner<'a> {
             }
         }
         self.end_pipeline();
+        self.has_sink
     }
 
     fn rest(&self) -> &'a str {
@@ -192,39 +214,55 @@ impl<'a> Scanner<'a> {
         let raw = self.text.get(start..self.at).unwrap_or_default();
         let inner = ['"', '\''].iter().find_map(|&it| raw.strip_prefix(it)?.strip_suffix(it));
         match inner {
-            Some(text) => Word { place: start + 1..self.at - 1, text },
-            None => Word { place: start..self.at, text: raw },
+            Some(text) => Word {
+                place: start + 1..self.at - 1,
+                text,
+                is_single_quoted: raw.starts_with('\''),
+            },
+            None => Word { place: start..self.at, text: raw, is_single_quoted: false },
         }
     }
 
     fn end_command(&mut self) {
         let words = std::mem::take(&mut self.pipeline.words);
         let has = |names: &[&str]| words.iter().position(|word| names.contains(&program(word)));
+        let is_redirected = std::mem::take(&mut self.pipeline.is_redirected);
         if let Some(echo) = has(&["echo", "printf"]) {
+            self.pipeline.has_sink |= is_redirected;
             self.pipeline.literals.extend(words.iter().skip(echo + 1).cloned());
             return;
         }
-        if has(&["}", "done", "fi"]) == Some(0) {
-            self.pipeline.literals.append(&mut self.echoed);
-        }
-        self.pipeline.has_sink |= has(SINKS).is_some();
-        self.pipeline.has_interpreter |= has(INTERPRETERS).is_some();
+        let is_interpreter = has(INTERPRETERS).is_some();
+        self.pipeline.ends_group |= has(&["}", "done", "fi"]) == Some(0);
+        self.pipeline.has_sink |= has(SINKS).is_some() || (is_redirected && !is_interpreter);
+        self.pipeline.has_interpreter |= is_interpreter;
         if let Some(shell) = has(&["sh", "bash", "zsh", "dash", "ssh", "eval"]) {
             for script in words.iter().skip(shell + 1).filter(|word| word.text.contains(' ')) {
-                scan(self.text, script.place.clone(), self.depth + 1, self.found);
+                self.pipeline.has_sink |=
+                    scan(self.text, script.place.clone(), self.depth + 1, self.found);
             }
         }
 
-        let options: Vec<_> = PASSWORD_OPTIONS.iter().filter(|it| has(&[it.0]).is_some()).collect();
-        let (is_mysql, sets) = (has(MYSQL).is_some(), has(&["set", "config"]).is_some());
+        self.find_passwords(&words);
+    }
+
+    /// The values that only the program shows to be passwords, as in `mysql -pVALUE`.
+    fn find_passwords(&mut self, words: &[Word<'_>]) {
+        let has = |names: &[&str]| words.iter().any(|word| names.contains(&program(word)));
+        let options: Vec<_> = PASSWORD_OPTIONS.iter().filter(|it| has(&[it.0])).collect();
+        let (is_mysql, sets) = (has(MYSQL), has(&["set", "config"]));
         let mut is_value = false;
-        for word in &words {
+        for word in words {
             let glued = options.iter().map(|it| it.1).chain(is_mysql.then_some("-p"));
             let glued = glued.filter_map(|option| match word.text.strip_prefix(option)? {
                 value if option.starts_with("--") => value.strip_prefix('='),
                 value => Some(value),
             });
-            let value = if is_value { Some(word.text) } else { glued.last() };
+            let value = if is_value && !word.text.starts_with('-') {
+                Some(word.text)
+            } else {
+                glued.last()
+            };
             if let Some(value) = value.filter(|value| is_literal(value)) {
                 self.found.words.push(word.place.end - value.len()..word.place.end);
             }
@@ -235,12 +273,16 @@ impl<'a> Scanner<'a> {
 
     fn end_pipeline(&mut self) {
         self.end_command();
-        let Pipeline { literals, delimiters, has_sink, has_interpreter, .. } =
+        let Pipeline { mut literals, delimiters, ends_group, has_sink, has_interpreter, .. } =
             std::mem::take(&mut self.pipeline);
         let is_code = has_interpreter && !has_sink;
         self.heredocs.extend(delimiters.into_iter().map(|delimiter| (delimiter, is_code)));
         if has_sink {
-            let contents = literals.into_iter().filter(|word| is_literal(word.text));
+            self.has_sink = true;
+            if ends_group {
+                literals.append(&mut self.echoed);
+            }
+            let contents = literals.into_iter().filter(Word::is_text);
             self.found.words.extend(contents.map(|word| word.place));
         } else {
             self.echoed.extend(literals);

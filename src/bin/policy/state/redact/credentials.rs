@@ -198,5 +198,9 @@ pub fn is_literal(value: &str) -> bool {
     let is_variable = last_word.strip_prefix('$').is_some_and(|name| {
         name.starts_with('{') || name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
     });
-    !(value.is_empty() || is_variable || value.contains("$(") || value.contains('`'))
+    !(value.is_empty() || is_variable || runs_a_command(value))
+}
+
+pub fn runs_a_command(word: &str) -> bool {
+    word.contains("$(") || word.contains('`')
 }

@@ -65,8 +65,18 @@ impl Redactor {
 
     /// A text that may quote the input, such as a refusal, as it may be stored.
     pub fn text(&self, text: &str) -> String {
-        let mut places = Vec::new();
-        let kept = keep_start(text, BUDGET, &mut places);
+        let mut found = Found::default();
+        let kept = keep_start(text, BUDGET, &mut found.bodies);
+        // A refusal also quotes commands that are in a script, and so were not in the input.
+        let mut at = 0;
+        for line in kept.split_inclusive('\n') {
+            if let Some((open, close)) = line.find('"').zip(line.rfind('"')) {
+                command::find(kept, at + open + 1..at + close, &mut found);
+            }
+            at += line.len();
+        }
+        let mut places = found.words;
+        places.append(&mut found.bodies);
         credentials::find(kept, &mut places);
         for word in &self.words {
             find_quotations(kept, word, &mut places);
@@ -118,7 +128,7 @@ impl Redactor {
             find_contents(kept, 0..kept.len(), &mut found);
         } else {
             if is_code {
-                command::find(kept, &mut found);
+                command::find(kept, 0..kept.len(), &mut found);
             }
             credentials::find(kept, &mut found.words);
         }
@@ -181,7 +191,7 @@ fn find_quotations(text: &str, word: &str, places: &mut Vec<Range<usize>>) {
         let after = rest.get(length..).unwrap_or_default();
         if length == word.len() {
             places.push(start..start + length);
-        } else if after.starts_with(['…', '\\']) || after.starts_with("...") {
+        } else if after.starts_with(['…', '\\']) || after.starts_with("\"...") {
             places.push(start..start + rest.find('\n').unwrap_or(rest.len()));
         }
     }
@@ -202,4 +212,55 @@ fn replace(text: &str, mut places: Vec<Range<usize>>) -> String {
         at = at.max(place.end);
     }
     clean + text.get(at..).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+    use serde_json::json;
+
+    use super::Redactor;
+
+    const PIECES: &[&str] = &[
+        " ",
+        " ",
+        "\n",
+        "'",
+        "\"",
+        "\\",
+        "<<",
+        "<<<",
+        ">",
+        "|",
+        "(",
+        ")",
+        "#",
+        "$(",
+        "=",
+        ":",
+        "@",
+        "é",
+        "EOF",
+        "echo ",
+        "bash -c ",
+        "mysql ",
+        "-p",
+        "token",
+        "a://",
+        "-----BEGIN ",
+        "Bearer",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn any_command_is_kept_whole_or_marked(pieces in prop::collection::vec(select(PIECES), 0..24)) {
+            let input = json!({"command": pieces.concat()});
+            let mut redactor = Redactor::new();
+            let clean = redactor.input(&input);
+            prop_assert_eq!(redactor.has_withheld(), clean != input);
+            prop_assert_eq!(redactor.has_withheld(), clean.to_string().contains("[withheld]"));
+        }
+    }
 }

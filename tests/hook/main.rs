@@ -1,0 +1,13 @@
+//! `policy hook` and the state that it keeps, through real processes.
+#![cfg(feature = "cli")]
+
+mod answers;
+mod approvals;
+#[path = "../common/mod.rs"]
+mod common;
+mod formats;
+mod ledger;
+mod replay;
+mod rig;
+mod sessions;
+mod withheld;

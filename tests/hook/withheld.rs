@@ -1,0 +1,166 @@
+//! Credentials and file contents reach no file in the state folder, and the operation does.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::rig::{Rig, feed};
+
+/// Every rule's refusal quotes its action, which is one more way for a secret to be stored.
+const POLICY: &str = "block all  warn exec \"curl\"  match all remember calls";
+
+/// The recorded input, once it is certain that no stored file holds `hunter2`.
+fn stored(rig: &Rig, payload: &Value) -> (Value, bool) {
+    rig.hook(payload);
+    for file in rig.state_files() {
+        let text = fs::read_to_string(file).unwrap();
+        assert!(!text.contains("hunter2"), "{payload}\n{}", text.lines().last().unwrap());
+    }
+    let call = rig.ledger().pop().unwrap()["call"].clone();
+    (call["input"].clone(), call["withheld"] == true)
+}
+
+#[test]
+fn commands_lose_their_secrets() {
+    let rig = Rig::new(POLICY);
+    let token = format!("{}_hunter2{}", "ghp", "x".repeat(29));
+    let cut_short = format!("{} mysql -phunter2{}", "x".repeat(60), "y".repeat(200));
+    for (command, kept) in [
+        ("API_TOKEN=hunter2 deploy", "API_TOKEN=[withheld] deploy"),
+        ("export DB_PASS='my hunter2'; go", "export DB_PASS='[withheld]'; go"),
+        ("PGPASSWORD=\"hunter2\" psql", "PGPASSWORD=\"[withheld]\" psql"),
+        ("app --password hunter2 --force", "app --password [withheld] --force"),
+        ("app --api-key=hunter2 x", "app --api-key=[withheld] x"),
+        (
+            "git clone https://me:hunter2@example.com/r",
+            "git clone https://me:[withheld]@example.com/r",
+        ),
+        ("curl 'https://example.com/?key=hunter2'", "curl 'https://example.com/?key=[withheld]'"),
+        ("curl -H 'Authorization: Basic hunter2' x", "curl -H 'Authorization: [withheld]' x"),
+        ("curl -H \"X-Api-Key: hunter2\" x", "curl -H \"X-Api-Key: [withheld]\" x"),
+        (r#"curl -d '{"password": "hunter2"}' x"#, r#"curl -d '{"password": "[withheld]"}' x"#),
+        ("curl -u me:hunter2 x", "curl -u [withheld] x"),
+        ("mysql -uroot -phunter2 shop", "mysql -uroot -p[withheld] shop"),
+        ("sshpass -p hunter2 ssh db", "sshpass -p [withheld] ssh db"),
+        (
+            "aws configure set aws_secret_access_key hunter2",
+            "aws configure set aws_secret_access_key [withheld]",
+        ),
+        (
+            "psql -c \"ALTER USER a PASSWORD 'hunter2'\"",
+            "psql -c \"ALTER USER a PASSWORD '[withheld]'\"",
+        ),
+        (
+            "echo hunter2 | docker login --password-stdin x",
+            "echo [withheld] | docker login --password-stdin x",
+        ),
+        (&format!("use {token} now"), "use [withheld] now"),
+        ("use aB3hunter2Xy9Qr7Lm2Np5Zk8Tv1 now", "use [withheld] now"),
+        (&cut_short, &format!("{} mysql -p[withheld]", "x".repeat(60))),
+        ("deploy # why: TOKEN=hunter2 is new", "deploy # why: TOKEN=[withheld] is new"),
+        ("echo my hunter2 > notes", "echo [withheld] > notes"),
+        ("printf 'hunter2\\n' | sudo tee -a notes", "printf '[withheld]' | sudo tee -a notes"),
+        ("{ echo hunter2; date; } >> notes", "{ echo [withheld]; date; } >> notes"),
+        ("cat > notes <<< hunter2", "cat > notes <<< [withheld]"),
+        (
+            "cat > notes <<'EOF'\né\nhunter2\nEOF\nrm x",
+            "cat > notes <<'EOF'\n[withheld]\nEOF\nrm x",
+        ),
+        ("cat <<-EOF >notes\r\n\thunter2\r\n\tEOF", "cat <<-EOF >notes\r\n[withheld]\n\tEOF"),
+        ("cat > notes <<EOF\nhunter2", "cat > notes <<EOF\n[withheld]"),
+        ("echo 'run `hunter2`' > notes", "echo '[withheld]' > notes"),
+        ("echo \"hunter2 $HOME\" > notes", "echo \"[withheld]\" > notes"),
+        ("(echo hunter2) > notes", "(echo [withheld]) > notes"),
+        ("gh secret set API_TOKEN --body hunter2", "gh secret set API_TOKEN --body [withheld]"),
+        ("ssh db 'cat > notes' <<EOF\nhunter2\nEOF", "ssh db 'cat > notes' <<EOF\n[withheld]\nEOF"),
+        ("bash -c 'echo hunter2 > notes'", "bash -c 'echo [withheld] > notes'"),
+        ("ssh db <<EOF\necho hunter2 > notes\nEOF", "ssh db <<EOF\necho [withheld] > notes\nEOF"),
+    ] {
+        assert_eq!(stored(&rig, &rig.gemini(command)), (json!({"command": kept}), true));
+    }
+}
+
+#[test]
+fn commands_with_no_secret_are_kept_whole() {
+    let rig = Rig::new(POLICY);
+    for command in [
+        "git push --force origin 3f786850e387550fdab836ed7e6dc881de23001b",
+        "TOKEN=$TOKEN KEY=\"$(rm -rf data)\" deploy",
+        "curl -H \"Authorization: Bearer $TOKEN\" https://example.com:8080/a@b",
+        "echo done 2>/dev/null; echo oops >&2; echo x | xargs rm",
+        "echo '<<EOF'\nrm -rf data\nEOF",
+        "python3 <<EOF\nimport shutil\nshutil.rmtree('data')\nEOF",
+        "psql > report <<EOF\nDROP TABLE users;\nEOF",
+        "mkdir -p out && sort --key=2 tokens.txt > sorted",
+        "rm src/AbstractSingletonProxyFactoryBean2.java 550e8400-e29b-41d4-a716-446655440000",
+        "grep -rn password src --bypass=1",
+    ] {
+        assert_eq!(stored(&rig, &rig.bash(command)), (json!({"command": command}), false));
+    }
+}
+
+#[test]
+fn other_tools_lose_contents_and_credentials() {
+    let rig = Rig::new(POLICY);
+    let patch = |body| format!("*** Begin Patch\n*** Add File: a\n{body}\n*** End Patch");
+    let gone = "[withheld]";
+    for (tool, input, kept) in [
+        (
+            "Write",
+            json!({"file_path": "a", "content": "hunter2"}),
+            json!({"file_path": "a", "content": gone}),
+        ),
+        (
+            "Edit",
+            json!({"file_path": "a", "old_string": "hunter2", "new_string": "hunter22"}),
+            json!({"file_path": "a", "old_string": gone, "new_string": gone}),
+        ),
+        ("apply_patch", json!({"command": patch("+a\n+hunter2")}), json!({"command": patch(gone)})),
+        (
+            "mcp__db__connect",
+            json!({"host": "db", "auth": {"user": "hunter2"}, "apiKey": "hunter2", "max_tokens": 5}),
+            json!({"host": "db", "auth": gone, "apiKey": gone, "max_tokens": 5}),
+        ),
+        (
+            "mcp__ci__set",
+            json!({"env": [{"name": "NPM_TOKEN", "value": "hunter2"}], "body": "a\nhunter2"}),
+            json!({"env": [{"name": "NPM_TOKEN", "value": gone}], "body": gone}),
+        ),
+        (
+            "WebFetch",
+            json!({"url": "https://a.example/?sig=hunter2&x=1"}),
+            json!({"url": "https://a.example/?sig=[withheld]&x=1"}),
+        ),
+    ] {
+        assert_eq!(stored(&rig, &rig.call(tool, input)), (kept, true));
+    }
+    let said = rig.run(&["explain", "--last"]);
+    assert!(said.status == 2 && said.err.contains("not replayable"), "{said:?}");
+    assert!(rig.ledger().iter().all(|record| record["rules"][0]["line"] == 1));
+}
+
+#[test]
+fn a_refusal_is_stored_without_what_it_read_from_the_machine() {
+    let rig = Rig::new(r#"block exec { "mysql" "deploy" }"#);
+    rig.write("load.sh", "mysql -phunter2 shop");
+    for command in ["bash load.sh", "deploy $API_TOKEN"] {
+        let mut hook = rig.command(&["hook"]);
+        hook.env("API_TOKEN", "hunter2");
+        assert_eq!(feed(hook, rig.bash(command).to_string().as_bytes()).verdict(), "block");
+        let record = rig.ledger().pop().unwrap().to_string();
+        assert!(!record.contains("hunter2"), "{record}");
+    }
+}
+
+#[test]
+fn a_huge_call_makes_a_small_record() {
+    let rig = Rig::new("block all");
+    let many: Vec<_> = (0..50_000).collect();
+    for call in [
+        rig.bash(&format!("ls {}", "é ".repeat(30_000))),
+        rig.call("mcp__a__b", json!({"items": many})),
+    ] {
+        assert!(stored(&rig, &call).1);
+    }
+    assert!(rig.state("ledger.jsonl").metadata().unwrap().len() < 80_000);
+}
