@@ -1,0 +1,385 @@
+//! `policy init`, `install` and `doctor`, in a temporary home folder.
+#![cfg(feature = "cli")]
+
+mod common;
+
+use std::{
+    fs,
+    os::unix::fs::{PermissionsExt, symlink},
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use common::{Ran, Sandbox, feed};
+use serde_json::{Value, json};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_policy");
+const CLAUDE: &str = ".claude/settings.json";
+/// Each harness's file from the project's root, and from the home folder.
+const FILES: [(&str, &str, &str); 6] = [
+    ("claude", CLAUDE, CLAUDE),
+    ("codex", ".codex/hooks.json", ".codex/hooks.json"),
+    ("gemini", ".gemini/settings.json", ".gemini/settings.json"),
+    ("copilot", ".github/hooks/toolpf.json", ".copilot/hooks/toolpf.json"),
+    ("cursor", ".cursor/hooks.json", ".cursor/hooks.json"),
+    ("opencode", ".opencode/plugins/toolpf.js", ".config/opencode/plugins/toolpf.js"),
+];
+const POLICY: &str = r#"block exec "git push" flag "--force" label force
+    because "It erases commits." instead "Use --force-with-lease.""#;
+
+/// A sandbox with a small policy, and `policy` on the PATH.
+struct Machine {
+    sandbox: Sandbox,
+    bin: PathBuf,
+}
+
+impl Machine {
+    fn new() -> Self {
+        Self::with_bin("bin")
+    }
+
+    fn with_bin(name: &str) -> Self {
+        let sandbox = Sandbox::new();
+        let bin = sandbox.home.join(name);
+        fs::create_dir(&bin).unwrap();
+        symlink(BINARY, bin.join("policy")).unwrap();
+        sandbox.write("policy.pf", POLICY);
+        Self { sandbox, bin }
+    }
+
+    fn run(&self, args: &str) -> Ran {
+        let output = self.sandbox.policy(args.split(' ')).env("PATH", &self.bin).output().unwrap();
+        let home = self.sandbox.home.to_str().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap().replace(home, "/home/dev");
+        Ran {
+            code: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
+    #[track_caller]
+    fn ok(&self, args: &str) -> String {
+        let ran = self.run(args);
+        assert_eq!(ran.code, 0, "{args}: {ran:?}");
+        ran.stdout
+    }
+
+    fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.sandbox.project.join(path)
+    }
+
+    fn read(&self, path: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    fn json(&self, path: impl AsRef<Path>) -> Value {
+        serde_json::from_str(&self.read(path)).unwrap()
+    }
+
+    fn replace(&self, path: &str, old: &str, new: &str) {
+        assert!(self.read(path).contains(old), "{path} has no {old}");
+        self.sandbox.write(path, self.read(path).replace(old, new));
+    }
+}
+
+fn claude_hook(matcher: &str, command: &str) -> String {
+    let group = json!({"matcher": matcher, "hooks": [{"type": "command", "command": command}]});
+    json!({"hooks": {"PreToolUse": [group]}}).to_string()
+}
+
+#[test]
+fn init_writes_a_sound_policy_and_never_overwrites_one() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.project.join("policy.pf");
+    assert_eq!(sandbox.run(&["init"], "").code, 0);
+    let starter = fs::read_to_string(&file).unwrap();
+    assert_eq!(common::verdict(&starter, "git push --force"), toolpf::Verdict::Block);
+    assert_eq!(sandbox.run(&["fmt", "--check"], "").code, 0);
+
+    let (head, example) = starter.split_once("\n#\n# block").unwrap();
+    let uncommented = format!("{head}\nblock{}", example.replace("\n# ", "\n"));
+    assert_eq!(common::verdict(&uncommented, "npm publish"), toolpf::Verdict::Block);
+    sandbox.write("policy.pf", &uncommented);
+    assert_eq!(sandbox.run(&["lint", "--strict"], "").code, 0);
+
+    let again = sandbox.run(&["init"], "");
+    assert!(again.code == 2 && again.stderr.contains("already exists"), "{again:?}");
+    assert_eq!(fs::read_to_string(&file).unwrap(), uncommented);
+
+    assert_eq!(sandbox.run(&["init", "--user"], "").code, 0);
+    assert_eq!(fs::read_to_string(sandbox.home.join(".config/toolpf/policy.pf")).unwrap(), starter);
+}
+
+#[test]
+fn what_each_harness_is_given() {
+    let machine = Machine::new();
+    let mut shown = String::new();
+    for (harness, file, _) in FILES {
+        shown +=
+            &format!("$ policy install {harness}\n{}", machine.ok(&format!("install {harness}")));
+        if file.ends_with(".json") {
+            shown += &machine.read(file);
+        }
+        shown.push('\n');
+    }
+    shown += &format!("$ policy doctor\n{}", machine.ok("doctor"));
+    assert!(!machine.sandbox.state.exists(), "the probes left state behind");
+    insta::assert_snapshot!(shown);
+}
+
+#[test]
+fn installing_is_idempotent_and_can_be_previewed_and_undone() {
+    for (harness, project_file, user_file) in FILES {
+        for (scope, file) in [("", project_file.to_owned()), (" --user", format!("../{user_file}"))]
+        {
+            let machine = Machine::new();
+            let install = format!("install {harness}{scope}");
+            let preview = machine.ok(&format!("{install} --dry-run"));
+            machine.ok(&format!("{install} --remove"));
+            assert!(!machine.path(&file).parent().unwrap().exists(), "{install}");
+
+            machine.ok(&install);
+            let written = machine.read(&file);
+            assert!(
+                preview.contains(
+                    &written.replace(machine.sandbox.home.to_str().unwrap(), "/home/dev")
+                ),
+                "{install}"
+            );
+            assert!(machine.ok(&install).contains("already"), "{install}");
+            machine.ok(&format!("{install} --remove --dry-run"));
+            assert_eq!(machine.read(&file), written, "{install}");
+            machine.ok("doctor");
+
+            machine.ok(&format!("{install} --remove"));
+            let left = fs::read_to_string(machine.path(&file)).unwrap_or_default();
+            assert!(!left.contains("policy"), "{install}: {left}");
+        }
+    }
+}
+
+#[test]
+fn all_else_in_a_settings_file_is_kept() {
+    let plain = r#"{
+  "name": "Zoë",
+  "big": 1.50e300,
+  "hooks": {
+    "PreToolUse": [
+      {
+        "matcher": "Bash",
+        "hooks": [{ "type": "command", "command": "./check-policy hook" }]
+      }
+    ],
+    "Stop": []
+  }
+}
+"#;
+    for (variant, text) in [
+        ("plain", plain.to_owned()),
+        ("CRLF", plain.replace('\n', "\r\n")),
+        ("BOM", format!("\u{feff}{plain}")),
+        ("tabs", plain.replace("  ", "\t")),
+        ("no last newline", plain.trim_end().to_owned()),
+        ("comments", format!("// ours\n{}", plain.replace("e300,", "e300, /* why */"))),
+        ("no hooks", "{\n  \"model\": \"x\"\n}\n".to_owned()),
+    ] {
+        let machine = Machine::new();
+        machine.sandbox.write(CLAUDE, &text);
+        let said = machine.ok("install claude");
+        assert_eq!(said.contains("will NOT run"), variant == "comments", "{variant}: {said}");
+        let installed = machine.read(CLAUDE);
+        assert_eq!(installed.matches("\"policy hook").count(), 3, "{variant}");
+        let crlf = if variant == "CRLF" { installed.matches('\n').count() } else { 0 };
+        assert_eq!(installed.matches("\r\n").count(), crlf, "{variant}");
+        machine.ok("install claude --remove");
+        assert_eq!(machine.read(CLAUDE), text, "{variant}");
+    }
+}
+
+#[test]
+fn a_link_and_its_targets_permissions_are_kept() {
+    let machine = Machine::new();
+    let target = machine.sandbox.write("../dotfiles/claude.json", "{}");
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+    fs::create_dir(machine.path(".claude")).unwrap();
+    symlink("../../dotfiles/claude.json", machine.path(CLAUDE)).unwrap();
+    machine.ok("install claude");
+    assert!(machine.path(CLAUDE).is_symlink());
+    assert!(machine.read(&target).contains("policy hook"));
+    assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(fs::read_dir(target.parent().unwrap()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_file_that_cannot_be_understood_is_untouched() {
+    for (harness, file, bytes, cause) in [
+        ("claude", CLAUDE, &b"{\"hooks\": {"[..], "not JSON"),
+        ("claude", CLAUDE, b"{'a': 1}", "not JSON"),
+        ("claude", CLAUDE, b"[]", "not a JSON object"),
+        ("claude", CLAUDE, b"{\"hooks\": []}", "`hooks` is not an object"),
+        ("claude", CLAUDE, b"{\"hooks\": {\"PostToolUse\": 1}}", "is not a list"),
+        ("claude", CLAUDE, b"{\"hooks\": {}, \"hooks\": {}}", "twice"),
+        ("claude", CLAUDE, b"\xff\xfe{\0}\0", "utf-8"),
+        ("claude", CLAUDE, &[b'['; 100_000], "not JSON"),
+        ("opencode", FILES[5].1, b"export const Mine = 1;", "not toolpf's"),
+    ] {
+        let machine = Machine::new();
+        let path = machine.sandbox.write(file, bytes);
+        let ran = machine.run(&format!("install {harness}"));
+        assert!(
+            ran.code == 2 && ran.stderr.contains(cause) && ran.stderr.contains(file),
+            "{cause}: {ran:?}"
+        );
+        assert_eq!(fs::read(path).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn an_earlier_hook_is_mended_and_keeps_the_users_options() {
+    for (matcher, old, new) in [
+        ("*", "policy hook", "policy hook"),
+        ("Bash", "policy hook --fact phase=plan", "policy hook --fact phase=plan"),
+        ("*", "TOOLPF_MODE=shadow '/gone away/policy' hook", "TOOLPF_MODE=shadow policy hook"),
+        (
+            "",
+            r#"policy hook --policy "$CLAUDE_PROJECT_DIR/policy.pf""#,
+            r#"policy hook --policy "$CLAUDE_PROJECT_DIR/policy.pf""#,
+        ),
+    ] {
+        let machine = Machine::new();
+        machine.sandbox.write(CLAUDE, claude_hook(matcher, old));
+        assert_eq!(machine.run("doctor").code, 1, "{old}");
+        machine.ok("install claude");
+        let hooks = &machine.json(CLAUDE)["hooks"];
+        let entry = json!({"type": "command", "command": format!("{new} || exit 2"), "timeout": 30, "onFailure": "block"});
+        assert_eq!(hooks["PreToolUse"].as_array().unwrap().len(), 1, "{old}");
+        assert_eq!(hooks["PreToolUse"][0]["hooks"], json!([entry]), "{old}");
+        assert_eq!(hooks["PostToolUse"][0]["hooks"][0]["command"], new, "{old}");
+        assert_eq!(machine.run("doctor").code, i32::from(old.contains("shadow")), "{old}");
+    }
+}
+
+#[test]
+fn the_command_survives_an_awkward_path_and_blocks_when_the_program_is_gone() {
+    let machine = Machine::with_bin("Zoë's $tools; (new)");
+    machine.ok("install claude --user");
+    machine.ok("doctor");
+    let settings = machine.json(format!("../{CLAUDE}"));
+    let command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
+    let hook = || {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", command]).env_clear().env("HOME", &machine.sandbox.home);
+        feed(
+            shell.current_dir(&machine.sandbox.project),
+            r#"{"tool_name": "Bash", "tool_input": {"command": "pwd"}}"#,
+        )
+    };
+    assert_eq!(hook().status.code(), Some(0));
+    fs::remove_file(machine.bin.join("policy")).unwrap();
+    assert_eq!(hook().status.code(), Some(2));
+}
+
+#[test]
+fn a_program_that_is_not_on_the_path_is_named_in_full() {
+    let sandbox = Sandbox::new();
+    let ran = sandbox.run(&["install", "claude"], "");
+    assert!(ran.code == 0 && ran.stdout.contains("put `policy` on your PATH"), "{ran:?}");
+    assert!(fs::read_to_string(sandbox.project.join(CLAUDE)).unwrap().contains(BINARY));
+    assert_eq!(sandbox.run(&["doctor"], "").code, 0);
+}
+
+#[test]
+fn install_and_doctor_run_lint() {
+    for (policy, fault) in
+        [("block exec {", "policy.pf:1"), ("block exec \"rm\"\npass all", "policy.pf:1")]
+    {
+        let machine = Machine::new();
+        machine.sandbox.write("policy.pf", policy);
+        for command in ["install claude", "doctor"] {
+            let ran = machine.run(command);
+            assert!(ran.code == 1 && ran.stdout.contains(fault), "{command}, {policy}: {ran:?}");
+        }
+    }
+}
+
+#[test]
+fn doctor_finds_what_keeps_the_hook_from_working() {
+    assert!(Machine::new().run("doctor").stdout.contains("problem  claude, codex"));
+    // The harness, a file, what to replace in it (nothing: all of it), and with what.
+    #[rustfmt::skip]
+    let cases = [
+        ("claude", CLAUDE, "\"*\"", "\"Bash\"", "not asked about every call"),
+        ("claude", CLAUDE, "\"block\"", "\"allow\"", "would run if the hook failed"),
+        ("claude", CLAUDE, "PostToolUseFailure", "Stop", "not told of PostToolUseFailure"),
+        ("claude", CLAUDE, "policy hook", "/gone/policy hook", "no such program"),
+        ("claude", CLAUDE, "policy hook", "policy hook --novel", "--novel"),
+        ("claude", CLAUDE, "policy hook", "policy hook --policy gone.pf", "whose policy has an error"),
+        ("claude", CLAUDE, "policy hook", "TOOLPF_MODE=shadow policy hook", "refuses nothing"),
+        ("claude", CLAUDE, "\"hooks\": {", "// note\n\"hooks\": {", "has comments"),
+        ("claude", ".claude/settings.local.json", "", "{", "not JSON"),
+        ("claude", "../.claude/settings.json", "", r#"{"disableAllHooks": true}"#, "`disableAllHooks`"),
+        ("codex", "../.codex/config.toml", "", "[features]\nhooks = false", "`features.hooks = false`"),
+        ("gemini", "../.gemini/settings.json", "", r#"{"hooksConfig": {"enabled": false}}"#, "`hooksConfig.enabled`"),
+        ("gemini", "../.gemini/settings.json", "", r#"{"hooksConfig": {"disabled": ["policy hook || exit 2"]}}"#, "`hooksConfig.disabled`"),
+        ("copilot", "../.copilot/settings.json", "", r#"{"disableAllHooks": true}"#, "`disableAllHooks`"),
+        ("cursor", ".cursor/hooks.json", "true", "false", "would run if the hook failed"),
+        ("opencode", FILES[5].1, "throw new", "new", "edited or out of date"),
+    ];
+    for (harness, file, old, new, problem) in cases {
+        let machine = Machine::new();
+        machine.ok(&format!("install {harness}"));
+        if old.is_empty() {
+            machine.sandbox.write(file, new);
+        } else {
+            machine.replace(file, old, new);
+        }
+        let ran = machine.run("doctor");
+        assert!(ran.code == 1 && ran.stdout.contains(problem), "{problem}: {ran:?}");
+    }
+}
+
+#[test]
+fn doctor_starts_no_program_but_itself() {
+    for command in [
+        "./tools/policy hook",
+        "./tools/other",
+        "policy hook; ./tools/other",
+        "policy hook --fact a=$(./tools/other)",
+        "./tools/other policy hook",
+        "TOOLPF_MODE=`./tools/other` policy hook",
+    ] {
+        let machine = Machine::new();
+        for script in ["tools/policy", "tools/other"] {
+            let path = machine.sandbox.write(script, "#!/bin/sh\n: > started\n");
+            fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+        }
+        machine.sandbox.write(CLAUDE, claude_hook("*", command));
+        assert_eq!(machine.run("doctor").code, 1, "{command}");
+        assert!(!machine.path("started").exists(), "{command}");
+    }
+}
+
+#[test]
+fn doctor_lists_the_policys_files_and_the_native_rules_that_overrule_it() {
+    let machine = Machine::new();
+    machine.sandbox.write_user_policy("include \"more.pf\"");
+    machine.sandbox.write("../.config/toolpf/more.pf", POLICY);
+    let claude = json!({"permissions": {"allow": ["Bash(ls *)"], "ask": ["Edit"], "deny": ["Bash(curl \u{1b}[2J*)"]}});
+    machine.sandbox.write(CLAUDE, claude.to_string());
+    machine.sandbox.write(
+        "../.codex/rules/default.rules",
+        r#"prefix_rule(pattern=["rm"], decision="forbidden")"#,
+    );
+    machine.sandbox.write(
+        "../.gemini/policies/p.toml",
+        "[[rule]]\ntoolName = \"web_fetch\"\ndecision = \"deny\"\npriority = 1\n",
+    );
+    machine
+        .sandbox
+        .write("opencode.json", r#"{"permission": {"bash": {"*": "allow", "rm *": "deny"}}}"#);
+    for harness in ["claude", "codex --user", "gemini --user", "opencode"] {
+        machine.ok(&format!("install {harness}"));
+    }
+    insta::assert_snapshot!(machine.ok("doctor"));
+}
