@@ -11,6 +11,9 @@ pub(crate) use draw::draw;
 use serde::Serialize;
 pub(crate) use source::{Source, Span};
 
+/// The most faults that are put into one text.
+const SHOWN: usize = 250;
+
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -134,7 +137,10 @@ impl Diagnostic {
         }
 
         let mut text = draw(&sources, &drawn, colour).trim_end().to_owned() + "\n";
-        for line in self.detail.iter().flat_map(|detail| detail.trim_end().lines()) {
+        // A blank line sets the detail apart from the help.
+        let detail =
+            self.detail.iter().flat_map(|detail| [""].into_iter().chain(detail.trim_end().lines()));
+        for line in detail {
             text += format!("    {}", draw::visible(line)).trim_end();
             text.push('\n');
         }
@@ -148,9 +154,10 @@ impl fmt::Debug for Diagnostic {
     }
 }
 
-/// Every fault found in a policy. Displays as a compiler would show them, without colour.
+/// Every fault found in a policy. Displays as the [`summary`](Diagnostic::summary) of each, one a
+/// line; [`render`](Self::render) adds the source lines and the advice.
 #[derive(Clone, thiserror::Error)]
-#[error("{}", self.render(false).trim_end())]
+#[error("{}", self.listed(Diagnostic::summary))]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
 }
@@ -170,6 +177,11 @@ impl Diagnostics {
         self.list.iter()
     }
 
+    /// How many faults were found.
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
     /// Whether nothing was found.
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
@@ -177,12 +189,23 @@ impl Diagnostics {
 
     /// The faults as a compiler would show them. Past the first 250, they are only counted.
     pub fn render(&self, colour: bool) -> String {
-        const SHOWN: usize = 250;
-        let mut parts: Vec<_> = self.iter().take(SHOWN).map(|found| found.render(colour)).collect();
-        if self.list.len() > SHOWN {
-            parts.push(format!("and {} more\n", self.list.len() - SHOWN));
+        let drawn = self.listed(|found| found.render(colour));
+        if self.len() > SHOWN { drawn + "\n" } else { drawn }
+    }
+
+    fn listed(&self, show: impl Fn(&Diagnostic) -> String) -> String {
+        let mut parts: Vec<_> = self.iter().take(SHOWN).map(show).collect();
+        if self.len() > SHOWN {
+            parts.push(format!("and {} more", self.len() - SHOWN));
         }
         parts.join("\n")
+    }
+}
+
+/// For keeping some findings, or joining those of several policies. Their order is kept.
+impl FromIterator<Diagnostic> for Diagnostics {
+    fn from_iter<I: IntoIterator<Item = Diagnostic>>(list: I) -> Self {
+        Self { list: list.into_iter().collect() }
     }
 }
 
@@ -195,10 +218,10 @@ impl<'a> IntoIterator for &'a Diagnostics {
     }
 }
 
-/// The same as `Display`, since this is what `main` and `unwrap` print.
+/// Drawn in full, since this is what `main` and `unwrap` print.
 impl fmt::Debug for Diagnostics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
+        f.write_str(self.render(false).trim_end())
     }
 }
 

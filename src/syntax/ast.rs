@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 
+pub(crate) use crate::condition::{Field, Keyed, Property};
 use crate::{
     action::Kind,
     diagnostic::Span,
@@ -189,38 +190,6 @@ pub(crate) enum Check {
     Tagged(Span),
     /// A counter's name and the least count; 1 without `>=`.
     Seen(Span, u64),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Field {
-    Tool,
-    Harness,
-    Agent,
-    Mode,
-    Cwd,
-    By,
-    Via,
-    From,
-    Arg,
-    Path,
-    Url,
-    Content,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Keyed {
-    Flag,
-    Env,
-    Input,
-    Fact,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Property {
-    Recursive,
-    Unresolved,
-    Remote,
-    Attributed,
 }
 
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use std::{ops::Range, sync::OnceLock};
 use smallvec::SmallVec;
 
 use self::{guarded::Guard, index::Index};
-pub(crate) use crate::syntax::ast::{Field, Keyed, Property};
+pub(crate) use crate::condition::{Field, Keyed, Property};
 use crate::{
     action::Kind,
     decision::Rule,

@@ -86,7 +86,7 @@ impl Suite<'_> {
                 roots::Root::compile(&file, self.project, &self.options.workspace_at(self.project));
             let report = root.policy?.run_samples();
             self.samples += report.count();
-            self.failures += report.failures().iter().count();
+            self.failures += report.failures().len();
             self.reached.extend(report.reached().iter().cloned());
             if !report.failures().is_empty() {
                 writeln!(self.out, "{}", report.failures().render(output::colour()))?;

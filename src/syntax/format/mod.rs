@@ -32,8 +32,8 @@ use crate::{
 /// If `text` does not parse. It need not compile, so a fragment can be formatted alone.
 pub fn format(name: &str, text: &str) -> Result<String, Diagnostics> {
     if text.len() > POLICY_BYTES {
-        let message = format!("{name} is over the limit of {POLICY_BYTES} bytes");
-        return Err(Diagnostics::new(vec![Diagnostic::error("too-large", message)], &[]));
+        let message = format!("`{name}` passes the size limit of {} MB", POLICY_BYTES >> 20);
+        return Err(Diagnostics::new(vec![Diagnostic::error("too-big", message)], &[]));
     }
     let source = Source::new(name, text.to_owned());
     let mut errors = Vec::new();
