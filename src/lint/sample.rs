@@ -85,6 +85,15 @@ impl Run {
     pub fn explaining(&self, finding: Diagnostic) -> Diagnostic {
         finding.detail(self.trace.to_string())
     }
+
+    /// `finding`, with what kept `rule` from each action below it.
+    pub fn explaining_miss(&self, rule: Site<'_>, finding: Diagnostic) -> Diagnostic {
+        let rule = &rule.row.rule;
+        match self.trace.rule(&format!("{}:{}", rule.source(), rule.line()), false) {
+            Some(account) => finding.detail(account.to_string()),
+            None => self.explaining(finding),
+        }
+    }
 }
 
 impl Linter<'_> {

@@ -45,15 +45,18 @@ pub fn run(Args { mut files, check }: Args) -> anyhow::Result<ExitCode> {
 /// Whether the file is now in the standard layout.
 fn format(file: &Path, name: &str, check: bool) -> anyhow::Result<bool> {
     let (mut out, mut errors) = (io::stdout().lock(), io::stderr().lock());
-    let Ok(text) = String::from_utf8(read(file).with_context(|| format!("cannot format {name}"))?)
-    else {
-        writeln!(
-            errors,
-            "error[not-utf8]: `{name}` is not UTF-8\n = help: save the file as UTF-8"
-        )?;
-        return Ok(false);
+    let bytes = read(file).with_context(|| format!("cannot format {name}"))?;
+    let text = match str::from_utf8(&bytes) {
+        Ok(text) => text,
+        Err(error) => {
+            let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+            let cause = format!("line {line} has bytes of another encoding");
+            writeln!(errors, "error[not-utf8]: `{name}` is not UTF-8: {cause}")?;
+            writeln!(errors, " = help: save the file as UTF-8")?;
+            return Ok(false);
+        }
     };
-    let tidy = match toolpf::format(name, &text) {
+    let tidy = match toolpf::format(name, text) {
         Ok(tidy) => tidy,
         Err(faults) => {
             writeln!(errors, "{}", faults.render(output::takes_colour(&errors)))?;

@@ -12,30 +12,55 @@
 //! ask write agent { "planner", "reviewer" }
 //! ```
 
-use crate::lint::{Fate, Lint, Linter};
+use crate::{
+    diagnostic::Span,
+    lint::{Fate, Lint, Linter, Site},
+    table::Check,
+};
 
 pub(super) const LINT: Lint = Lint { name: "contradictory-conditions", check };
 
 fn check(linter: &Linter<'_>) {
     for rule in linter.own_rules() {
-        let Fate::Unmatched(Some((condition, obstacle))) = linter.fate(rule) else { continue };
-        let is_tag = |text: &str| text.starts_with("tagged");
+        let Fate::Unmatched(Some((here, obstacle))) = linter.fate(rule) else { continue };
         let mut finding = LINT.error("this rule can never match");
         // An anchor's conditions lie outside the rule, which is what a comment can silence.
-        if condition.file() != rule.file()
-            || !rule.row.head.range().contains(&condition.range().start)
-        {
+        if here.file() != rule.file() || !rule.row.head.range().contains(&here.range().start) {
             finding = finding.label(rule.syntax.keyword, "");
         }
-        linter.report(match is_tag(linter.text(condition)) && linter.rules().any(|setter| setter.row.head == obstacle) {
-            true => finding
-                .label(condition, "no action that this rule matches has this tag")
-                .label(obstacle, "it is set on these")
-                .advice("widen the rule that sets the tag, or this one"),
-            false => finding
-                .label(condition, "this cannot hold")
-                .label(obstacle, "together with this")
-                .advice(r#"every condition must hold: to match either, use a list, `{ "a", "b" }`, or two rules"#),
-        });
+        let (first, second, advice) = words(linter, rule, here, obstacle);
+        linter.report(finding.label(here, first).label(obstacle, second).advice(advice));
     }
+}
+
+/// The label of each of the two places, and the advice.
+fn words(
+    linter: &Linter<'_>,
+    rule: Site<'_>,
+    here: Span,
+    obstacle: Span,
+) -> (&'static str, &'static str, &'static str) {
+    let at = |span| linter.table.conditions_of(rule.row).find(|condition| condition.span == span);
+    let advice = match (at(here), at(obstacle)) {
+        (Some(own), None) if matches!(own.check, Check::Tagged(_)) => {
+            return (
+                "no action that this rule matches has the tag",
+                "it is set on what this matches",
+                "widen the rule that sets the tag, or this one",
+            );
+        }
+        (Some(own), Some(other)) if own.negated || other.negated => {
+            "the `not` takes away all that the other allows: narrow it, or swap the two"
+        }
+        (Some(own), Some(other)) if own.check.kinds().and(other.check.kinds()).is_empty() => {
+            "no kind of action has both: write a rule for each"
+        }
+        (_, Some(_)) => {
+            r#"every condition must hold: to match either, use a list, `{ "a", "b" }`, or two rules"#
+        }
+        (_, None) => {
+            "this kind of action never meets the condition: move the rule out of its anchor"
+        }
+    };
+    ("this is never true", "this rules it out", advice)
 }

@@ -30,7 +30,7 @@ fn check(linter: &Linter<'_>) {
             let ClauseBody::Sample(sample) = &clause.body else { continue };
             let Some(run) = linter.try_sample(&LINT, sample) else { continue };
             if let Some(failure) = failure(rule, clause, &run) {
-                linter.report(run.explaining(failure));
+                linter.report(failure);
             }
         }
     }
@@ -44,11 +44,13 @@ fn failure(rule: Site<'_>, clause: &Clause, run: &Run) -> Option<Diagnostic> {
             "the rule matches this, but another has the last word",
             "move the rule below the one that decides, or make it `quick`",
         ),
-        ClauseName::Catches if !is_caught => (
-            "this rule does not catch its sample",
-            "the rule does not match this, or is not reached",
-            "widen the rule, set the scene with `given { ... }`, or write `misses` if the gap is known",
-        ),
+        ClauseName::Catches if !is_caught => {
+            let finding = LINT
+                .error("this rule does not catch its sample")
+                .label(clause.span, format!("this gets `{verdict}` without it"))
+                .advice("mend the rule, set the scene with `given { ... }`, or write `misses` if the gap is known");
+            return Some(run.explaining_miss(rule, finding));
+        }
         ClauseName::Spares if is_caught => (
             "this rule does not spare its sample",
             "the rule catches this",
@@ -64,5 +66,5 @@ fn failure(rule: Site<'_>, clause: &Clause, run: &Run) -> Option<Diagnostic> {
         ),
         _ => return None,
     };
-    Some(LINT.error(message).label(clause.span, label).advice(advice))
+    Some(run.explaining(LINT.error(message).label(clause.span, label).advice(advice)))
 }

@@ -39,7 +39,7 @@ fn check(linter: &Linter<'_>) {
         };
         linter.report(
             LINT.warning("this exception cannot lift the quick rule above it")
-                .label(rule.row.head, "it sees only what that rule spares anyway")
+                .label(rule.row.head, "only what would pass anyway gets this far")
                 .label(quick.row.head, "this rule ends evaluation first")
                 .advice(format!(
                     "write `pass quick` and move this rule above {}",

@@ -54,9 +54,9 @@ fn check(linter: &Linter<'_>) {
         };
         let mut finding = LINT
             .finding(lifted.iter().copied().any(voids), message)
-            .label(pass.row.head, "this lets through");
+            .label(pass.row.head, "too broad to be an exception");
         for refusal in lifted.iter().take(SHOWN) {
-            finding = finding.label(refusal.row.head, "what this rule refuses");
+            finding = finding.label(refusal.row.head, "what this refuses gets through");
         }
         let place = linter.beside(pass, first);
         linter.report(finding.advice(match pass.row.quick {

@@ -45,11 +45,11 @@ fn check(linter: &Linter<'_>) {
         let names: Vec<_> =
             missing.iter().map(|&(_, span)| format!("`{}`", linter.text(span))).collect();
         linter.report(
-            LINT.error(format!("this rule has no {}", names.join(", no ")))
+            LINT.error(format!("this rule has no {}", names.join(" and no ")))
                 .label(rule.row.head, "")
                 .label(first, "required here")
                 .advice(format!(
-                    "add {} after its conditions",
+                    "add {} after its conditions; an empty string does not count",
                     if names.len() == 1 { "it" } else { "them" }
                 )),
         );

@@ -42,7 +42,7 @@ fn check(linter: &Linter<'_>) {
                 linter.report(
                     LINT.warning(format!("no harness has a tool named {name}"))
                         .label(name.span, "this never matches, unless it is a tool of your own")
-                        .advice(format!("did you mean \"{known}\"?")),
+                        .advice(format!("did you mean `\"{known}\"`?")),
                 );
             }
         }

@@ -32,7 +32,7 @@ fn check(linter: &Linter<'_>) {
         linter.report(
             LINT.finding(rule.file() == later.file(), "this rule never decides anything")
                 .label(rule.row.head, "its verdict is always replaced")
-                .label(later.row.head, "by this later rule, which matches all that it does")
+                .label(later.row.head, "this later rule matches every one of its actions")
                 .advice(advice),
         );
     }

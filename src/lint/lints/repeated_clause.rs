@@ -40,11 +40,11 @@ fn check(linter: &Linter<'_>) {
             };
             let (label, advice) = match is_single {
                 true => ("this one is dropped", "join the two, or remove one"),
-                false => ("it is the same as this", "remove one"),
+                false => ("first given here", "remove one"),
             };
             linter.report(
                 LINT.warning(format!("this rule repeats its `{keyword}`"))
-                    .label(clause.span, "")
+                    .label(clause.span, "given again here")
                     .label(earlier, label)
                     .advice(advice),
             );

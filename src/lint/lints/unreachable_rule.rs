@@ -33,8 +33,8 @@ fn check(linter: &Linter<'_>) {
         };
         linter.report(
             LINT.finding(!is_repeat, "this rule is never reached")
-                .label(rule.row.head, "no action gets this far")
-                .label(quick.row.head, "this quick rule takes them all first")
+                .label(rule.row.head, "nothing that it matches gets this far")
+                .label(quick.row.head, "this quick rule ends evaluation first")
                 .advice(advice),
         );
     }

@@ -29,7 +29,7 @@ fn check(linter: &Linter<'_>) {
         {
             let anywhere = format!("*{}*", crate::pattern::escape(&pattern.text));
             linter.report(
-                LINT.warning("this pattern must be the whole of the text")
+                LINT.warning("this pattern has no wildcard, so it must be the whole text")
                     .label(pattern.span, "nothing may come before or after it")
                     .advice(format!("write `{}` to find it anywhere", Quoted(&anywhere))),
             );

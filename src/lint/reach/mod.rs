@@ -161,6 +161,12 @@ impl<'a> Reach<'a> {
             }
         }
         if kinds.is_empty() {
+            let is_for_other_kinds = |known: &&Fact<'a>| {
+                let common = known.condition.check.kinds().and(fact.condition.check.kinds());
+                !known.is_negated() && common.is_empty()
+            };
+            let obstacle = obstacle
+                .or_else(|| Some(case.facts.iter().find(is_for_other_kinds)?.condition.span));
             conflict.get_or_insert((fact.condition.span, obstacle.unwrap_or(head)));
         }
         case.kinds = kinds;

@@ -3,12 +3,13 @@
 pub mod roots;
 
 use std::{
+    collections::HashSet,
     io::{self, BufWriter, Write},
     path::PathBuf,
     process::ExitCode,
 };
 
-use toolpf::{Diagnostic, Diagnostics, Severity};
+use toolpf::{Diagnostics, Severity};
 
 use crate::{output, project::POLICY_FILE, setup::Options};
 
@@ -55,14 +56,17 @@ pub fn run(Args { mut files, format, strict }: Args) -> anyhow::Result<ExitCode>
         root.policy.as_ref().map_or_else(Diagnostics::clone, |policy| policy.lint())
     };
     let reports: Vec<_> = roots.iter().map(lint).collect();
-    let findings: Vec<&Diagnostic> = reports.iter().flatten().collect();
+    // Several policies may include one file.
+    let mut seen = HashSet::new();
+    let findings: Diagnostics =
+        reports.iter().flatten().filter(|found| seen.insert(found.summary())).cloned().collect();
     let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error).count();
 
     let mut out = BufWriter::new(io::stdout().lock());
     match format {
         Format::Human => {
-            for report in reports.iter().filter(|report| !report.is_empty()) {
-                writeln!(out, "{}", report.render(output::colour()))?;
+            if !findings.is_empty() {
+                writeln!(out, "{}", findings.render(output::colour()))?;
             }
             let names: Vec<_> = roots.iter().map(|root| root.name.as_str()).collect();
             writeln!(
@@ -75,7 +79,9 @@ pub fn run(Args { mut files, format, strict }: Args) -> anyhow::Result<ExitCode>
         Format::Short => {
             findings.iter().try_for_each(|finding| writeln!(out, "{}", finding.summary()))?
         }
-        Format::Json => writeln!(out, "{}", serde_json::json!({ "findings": findings }))?,
+        Format::Json => {
+            writeln!(out, "{}", serde_json::json!({ "findings": findings.iter().as_slice() }))?
+        }
     }
     out.flush()?;
     Ok(ExitCode::from(u8::from(errors > 0 || (strict && !findings.is_empty()))))
