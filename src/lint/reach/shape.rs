@@ -35,6 +35,8 @@ pub(super) struct Shape<'a> {
     /// Each word, and its stand-in.
     words: SmallVec<[(&'a str, Text); 2]>,
     path: Text,
+    /// A bit for each pair of plain characters that stand side by side in `path`.
+    pairs: u128,
     /// It has a `..`, so where it starts depends on where the root is.
     climbs: bool,
 }
@@ -63,11 +65,15 @@ impl<'a> Shape<'a> {
                 false => path.push_str(&stand_in(pattern, segment)),
             }
         }
-        Self { pattern, whole, words, path, climbs }
+        Self { pattern, whole, words, pairs: pairs_in(&path), path, climbs }
     }
 
     /// Whether it matches everything that `narrow` does.
     pub fn covers(&self, narrow: &Self, sense: Sense) -> bool {
+        // Most pairs of paths end here: whatever a glob matches holds all its plain text.
+        if sense == Sense::Path && self.pairs & !narrow.pairs != 0 {
+            return false;
+        }
         let wide = self.pattern;
         let is_same = std::mem::discriminant(&wide.form)
             == std::mem::discriminant(&narrow.pattern.form)
@@ -150,6 +156,13 @@ fn stand_in(pattern: &Pattern, part: &str) -> Text {
         part.find('[').map_or(0..0, |first| first..part.rfind(']').map_or(0, |last| last + 1));
     let mark = |(at, c)| if matches!(c, '*' | '?') || classes.contains(&at) { WILD } else { c };
     part.char_indices().map(mark).collect()
+}
+
+fn pairs_in(path: &str) -> u128 {
+    let is_plain = |byte: &u8| *byte >= b' ' && *byte != b'/';
+    let runs = path.as_bytes().split(|byte| !is_plain(byte));
+    let bit = |pair: &[u8]| 1 << ((u32::from(pair[0]) * 11 + u32::from(pair[1])) % u128::BITS);
+    runs.flat_map(|run| run.windows(2)).fold(0, |bits, pair| bits | bit(pair))
 }
 
 /// Whether two words or segments cannot match the same text, going by the first's plain text.
