@@ -81,7 +81,8 @@ fn with_reads<'a>(
                 names[number].reads.push(Use {
                     rule,
                     span: condition.span,
-                    is_negated: condition.negated,
+                    // Every count is at least 0, so that comparison works the other way round.
+                    is_negated: condition.negated != matches!(condition.check, Check::Seen(_, 0)),
                 });
             }
         }

@@ -4,7 +4,10 @@ mod bad_allow;
 mod contradictory_conditions;
 mod failed_sample;
 mod failed_test;
+mod foreign_pattern;
 mod futile_exception;
+mod futile_update;
+mod idle_match;
 mod late_addition;
 mod late_tag;
 mod lifted_refusal;
@@ -15,6 +18,7 @@ mod overridden_rule;
 mod redundant_rule;
 mod refused_try;
 mod repeated_clause;
+mod unknown_harness;
 mod unreachable_rule;
 mod unset_counter;
 mod unset_tag;
@@ -29,7 +33,10 @@ use super::Lint;
 /// Those that only read the policy.
 pub(super) const STATIC: &[Lint] = &[
     contradictory_conditions::LINT,
+    foreign_pattern::LINT,
     futile_exception::LINT,
+    futile_update::LINT,
+    idle_match::LINT,
     late_addition::LINT,
     late_tag::LINT,
     lifted_refusal::LINT,
@@ -39,6 +46,7 @@ pub(super) const STATIC: &[Lint] = &[
     overridden_rule::LINT,
     redundant_rule::LINT,
     repeated_clause::LINT,
+    unknown_harness::LINT,
     unreachable_rule::LINT,
     unset_counter::LINT,
     unset_tag::LINT,
