@@ -104,6 +104,8 @@ pub(crate) struct Action {
     pub unresolved: bool,
     /// It happens on another machine or in a container, where `.` and `~` name nothing.
     pub remote: bool,
+    /// It is spelt in a script that was on the disk before the call.
+    pub scripted: bool,
     /// Set when this is another reading of the nearest earlier action that has none.
     pub implied: Option<Implied>,
     /// It stems from a `describe` in a project's file that the user has not trusted.
@@ -125,6 +127,7 @@ impl Action {
             root: None,
             recursive: false,
             remote: false,
+            scripted: false,
             implied: None,
             untrusted: false,
         }
@@ -170,6 +173,8 @@ pub(crate) struct Command {
     pub path: Option<Text>,
     /// Subcommands included: `git -C x push origin` has `push` and `origin`.
     pub operands: SmallVec<[Text; 4]>,
+    /// For each subcommand, every name that it has, joined by `|`.
+    pub aliases: SmallVec<[&'static str; 2]>,
     pub flags: SmallVec<[Flag; 2]>,
     /// Variables set by the command, a wrapper around it, or an earlier `export` in the call.
     pub env: Vec<(Text, Text)>,

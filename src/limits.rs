@@ -20,6 +20,16 @@ pub(crate) const ACTIONS: usize = 65_536;
 pub(crate) const EXPANSION: usize = 256;
 /// Folder entries that one wildcard may visit; more leaves it unresolved.
 pub(crate) const WALK: usize = 2_000;
+/// Steps in following one call: about one for each word, and for each [`STEP_BYTES`] of text.
+pub(crate) const STEPS: usize = 600_000;
+/// Bytes of text that count as one step.
+pub(crate) const STEP_BYTES: usize = 64;
+/// Bytes of Python, JavaScript, Perl or Ruby that count as one step.
+pub(crate) const SCRIPT_STEP_BYTES: usize = 8;
+/// Steps that one question to the host counts as.
+pub(crate) const HOST_STEPS: usize = 16;
+/// Ways in which one command is judged when branches leave its variables in doubt.
+pub(crate) const READINGS: usize = 16;
 /// States in one regex, with its repeats written out.
 pub(crate) const REGEX_STATES: usize = 100_000;
 /// Members in all of a policy's tables, counting those copied from one table into another.

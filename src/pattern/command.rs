@@ -3,7 +3,7 @@
 use std::str::SplitAsciiWhitespace;
 
 use super::{Anchor, Folders, Pattern};
-use crate::action::Command;
+use crate::{action::Command, text::Text};
 
 impl Pattern {
     pub fn words(&self) -> SplitAsciiWhitespace<'_> {
@@ -31,9 +31,12 @@ impl Pattern {
             }
             _ => self.part_matches(program, &command.program, false),
         };
-        is_program.then(|| {
-            self.leads(words, command.operands.iter().map(|operand| operand.as_str()), false)
-        })?
+        let is_operand = |(index, word): (usize, &str)| {
+            let aliases = command.aliases.get(index).into_iter().flat_map(|names| names.split('|'));
+            let mut spellings = command.operands.get(index).map(Text::as_str).into_iter().chain(aliases);
+            spellings.any(|spelling| self.part_matches(word, spelling, false))
+        };
+        (is_program && words.clone().enumerate().all(is_operand)).then(|| words.count())
     }
 
     /// `words` are a statement's first, in upper case.
@@ -41,18 +44,7 @@ impl Pattern {
         if self.is_regex() {
             return self.matches(words) || self.matches(&words.to_lowercase());
         }
-        self.leads(self.words(), words.split(' '), true).is_some()
-    }
-
-    /// How many words are `wanted`, if they match the start of `given`.
-    fn leads<'a>(
-        &self,
-        mut wanted: SplitAsciiWhitespace<'_>,
-        mut given: impl Iterator<Item = &'a str>,
-        fold: bool,
-    ) -> Option<usize> {
-        wanted.try_fold(0, |count, word| {
-            self.part_matches(word, given.next()?, fold).then_some(count + 1)
-        })
+        let mut given = words.split(' ');
+        self.words().all(|word| given.next().is_some_and(|given| self.part_matches(word, given, true)))
     }
 }

@@ -155,4 +155,8 @@ impl Guarded for GuardedPaths<'_> {
             Folders { root: Some(root), home: Some(self.home), folds_case: false },
         )
     }
+
+    fn names(&self, kind: Kind, glob: &str) -> Vec<Text> {
+        self.table.guarded_names(kind, glob)
+    }
 }

@@ -6,7 +6,7 @@ use super::{Check, Kinds, Table};
 use crate::{
     action::Kind,
     diagnostic::Span,
-    pattern::{Anchor, Folders, Pattern},
+    pattern::{Anchor, Folders, Pattern, glob_matches},
     text::Text,
     verdict::Verdict,
 };
@@ -25,16 +25,22 @@ impl Table {
         folder: &str,
         folders: Folders<'_>,
     ) -> Vec<(Text, bool)> {
-        let guards = self
-            .guards
-            .get_or_init(|| self.find_guards())
-            .iter()
-            .filter(|guard| guard.kinds.contains(kind));
-        let mut paths: Vec<_> =
-            guards.filter_map(|guard| guard.pattern.named_below(folder, folders)).collect();
+        let mut paths: Vec<_> = self.guards(kind).filter_map(|pattern| pattern.named_below(folder, folders)).collect();
         paths.sort();
         paths.dedup();
         paths
+    }
+
+    /// The exact file names, guarded in any folder, that `glob` matches.
+    pub fn guarded_names(&self, kind: Kind, glob: &str) -> Vec<Text> {
+        let patterns = self.guards(kind).filter(|pattern| pattern.anchor() == Anchor::Anywhere);
+        let names = patterns.filter(|name| name.is_plain(&name.text) && glob_matches(glob, &name.text));
+        names.map(|name| name.text.clone()).collect()
+    }
+
+    fn guards(&self, kind: Kind) -> impl Iterator<Item = &Pattern> {
+        let guards = self.guards.get_or_init(|| self.find_guards()).iter();
+        guards.filter(move |guard| guard.kinds.contains(kind)).map(|guard| &guard.pattern)
     }
 
     /// A `warn` counts, or its trial would not show all that it will block.
@@ -54,7 +60,7 @@ impl Table {
                 let patterns =
                     check.path_patterns().into_iter().flat_map(|patterns| patterns.iter());
                 for pattern in patterns
-                    .filter(|pattern| !pattern.is_regex() && pattern.anchor() != Anchor::Anywhere)
+                    .filter(|pattern| !pattern.is_regex())
                 {
                     let new = || Guard { kinds, pattern: pattern.clone() };
                     let guard = guards.entry((pattern.span, &pattern.text)).or_insert_with(new);

@@ -16,27 +16,7 @@ mod value;
 
 use std::ops::Range;
 
-use crate::{action::Kind, text::Text};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Language {
-    Python,
-    JavaScript,
-    Perl,
-    Ruby,
-}
-
-impl Language {
-    /// The subject of its `eval` actions.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Python => "python",
-            Self::JavaScript => "javascript",
-            Self::Perl => "perl",
-            Self::Ruby => "ruby",
-        }
-    }
-}
+use crate::{action::Kind, catalog::Language, text::Text};
 
 /// What the code can learn as it starts. Any of it may hold the marks of [`crate::text`].
 pub(super) struct Surroundings<'a> {

@@ -1,0 +1,124 @@
+//! The names of the routines that follow irregular programs. `lower::programs` holds them.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Handler {
+    Builtin(Builtin),
+    Prints(Printer),
+    Interpreter(Tongue),
+    /// Runs a script in this language if it is given one, and else a command or package script.
+    Runner(Tongue),
+    /// Runs a package's program, which may be named with a version.
+    Package,
+    /// Runs a script of `package.json`.
+    Task,
+    /// Runs its command on another machine or in a container.
+    Remote,
+    Transfer(Transfer),
+    Git(Git),
+    Awk,
+    Chmod,
+    Curl,
+    Dd,
+    Fd,
+    Find,
+    Grep,
+    Httpie,
+    MySql,
+    Patch,
+    Sed,
+    Sql,
+    Tar,
+    Tee,
+    Wget,
+    Xargs,
+}
+
+/// The builtins that change the shell itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Builtin {
+    Alias,
+    Cd,
+    Declare,
+    Eval,
+    Exit,
+    Mapfile,
+    Popd,
+    Pushd,
+    Read,
+    Set,
+    Shift,
+    Source,
+    Trap,
+    Unset,
+}
+
+/// The programs whose output can be worked out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Printer {
+    Base64,
+    Basename,
+    Dirname,
+    Echo,
+    /// Prints its files or its input, or some lines of them.
+    Filter,
+    List,
+    Mktemp,
+    Printf,
+    Pwd,
+    Realpath,
+    Translate,
+    Which,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Transfer {
+    Copy,
+    Link,
+    Move,
+    /// A copy of which either end may be `host:path`.
+    Sync,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Git {
+    /// A subcommand that is not in the catalog, and so may be an alias.
+    Alias,
+    Checkout,
+    Diff,
+    Remove,
+    Restore,
+    RevParse,
+    Show,
+}
+
+/// The language of some code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tongue {
+    Shell,
+    Script(Language),
+    /// One that we do not read.
+    Foreign(&'static str),
+}
+
+/// The languages, other than the shell's, that we read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    Python,
+    JavaScript,
+    Perl,
+    Ruby,
+}
+
+impl Tongue {
+    /// The subject of its `eval` actions. The shell has none.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Shell => None,
+            Self::Script(Language::Python) => Some("python"),
+            Self::Script(Language::JavaScript) => Some("javascript"),
+            Self::Script(Language::Perl) => Some("perl"),
+            Self::Script(Language::Ruby) => Some("ruby"),
+            Self::Foreign(name) => Some(name),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! A read, write or delete of a path to its actions.
+
+use std::{ops::Range, sync::Arc};
+
+use compact_str::format_compact;
+
+use super::{Lowering, arguments::Arg, names, stream::Stream};
+use crate::{
+    action::{Action, Kind},
+    host::FileKind,
+    limits, path,
+    text::{DEEP, Text, UNKNOWN, WILD},
+};
+
+/// What is done to a path.
+#[derive(Clone, Debug)]
+pub struct Access<'a> {
+    pub kind: Kind,
+    pub by: Option<usize>,
+    pub reach: Reach<'a>,
+    pub content: Option<Arc<str>>,
+    pub replaced: Option<Arc<str>>,
+}
+
+/// How much of a folder is touched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach<'a> {
+    /// Nothing that is in it.
+    Itself,
+    Tree,
+    /// All but hidden files, which ripgrep skips.
+    Visible,
+    /// All of it leaves this place, but none is destroyed, so the action is not `recursive`.
+    Moved,
+    /// What is also in this folder, of which it becomes a copy.
+    CopyOf(&'a str),
+}
+
+impl<'a> Access<'a> {
+    pub fn new(kind: Kind, by: Option<usize>) -> Self {
+        Self { kind, by, reach: Reach::Itself, content: None, replaced: None }
+    }
+
+    pub fn reaching(self, reach: Reach<'a>) -> Self {
+        Self { reach, ..self }
+    }
+
+    pub fn recursive(self, is_recursive: bool) -> Self {
+        self.reaching(if is_recursive { Reach::Tree } else { Reach::Itself })
+    }
+}
+
+impl Lowering<'_> {
+    /// Adds the action on the path that `arg` names, and those that it implies.
+    pub fn file(&mut self, arg: &Arg, mut access: Access<'_>) {
+        if arg.text.is_empty() || !self.spend(1 + arg.text.len() / limits::STEP_BYTES) {
+            return;
+        }
+        let mut path = self.resolve(&arg.text);
+        if access.kind != Kind::Delete && self.is_channel(&path, &access, &arg.range) {
+            return;
+        }
+        if path.contains(WILD) {
+            path = path.replace("/\u{1}\u{1}/", "/\u{2}/").into();
+        }
+        let whole = path.strip_suffix("/\u{2}/\u{1}").filter(|_| access.kind == Kind::Delete);
+        if let Some(folder) = whole.map(Text::from) {
+            // Every file in a tree is the tree, hidden ones too.
+            access.reach = Reach::Tree;
+            let action = self.path_action(format_compact!("{folder}/{WILD}"), &access, &arg.range);
+            self.push(Action { recursive: true, ..action.clone() });
+            return self.imply_below(&action, if folder.is_empty() { "/" } else { &folder }, Reach::Tree);
+        }
+        let is_folder = access.reach != Reach::Itself && self.may_be_folder(&path, &arg.text);
+        if !is_folder {
+            access.reach = Reach::Itself;
+        }
+        let action = self.path_action(path, &access, &arg.range);
+        self.push_with_implied(action, arg, access.reach);
+    }
+
+    /// Whether `path` is a descriptor or a socket, not a file.
+    fn is_channel(&mut self, path: &str, access: &Access<'_>, range: &Range<usize>) -> bool {
+        let Some(device) = path.strip_prefix("/dev/") else { return false };
+        match device.split_once('/') {
+            Some(("tcp" | "udp", address)) => self.fetch(&format_compact!("tcp://{address}"), access.by, range),
+            Some(("fd", _)) => {}
+            _ => return matches!(device, "null" | "stdin" | "stdout" | "stderr" | "tty"),
+        }
+        true
+    }
+
+    fn path_action(&self, path: Text, access: &Access<'_>, range: &Range<usize>) -> Action {
+        Action {
+            content: access.content.clone(),
+            replaced: access.replaced.clone(),
+            recursive: !matches!(access.reach, Reach::Itself | Reach::Moved),
+            root: (!self.frame.remote).then(|| self.disk.worktree(&path)).flatten(),
+            ..self.action(access.kind, path, access.by, range)
+        }
+    }
+
+    /// Whether the absolute `path`, spelt as `spelt`, may be a folder when the action runs.
+    pub fn may_be_folder(&self, path: &str, spelt: &str) -> bool {
+        if spelt.ends_with('/') {
+            return true;
+        }
+        match self.disk.kind(path) {
+            _ if self.written.contains_key(path) => false,
+            Ok(kind) if !self.frame.remote => kind == FileKind::Folder,
+            _ => !names::is_file_name(path),
+        }
+    }
+
+    /// Sends `output` to the file that `arg` names.
+    pub fn write(&mut self, arg: &Arg, output: Stream, appends: bool, by: Option<usize>) {
+        let path = self.resolve(&arg.text);
+        let mut access = Access::new(Kind::Write, by);
+        if output.has_text() {
+            access.content = Some(self.written_text(&output));
+            access.replaced = (!appends).then(|| self.present_text(&path)).flatten();
+        }
+        self.file(arg, access);
+        self.store(path, output, appends);
+    }
+
+    /// Notes what a file now holds, in case the call goes on to run it.
+    pub fn store(&mut self, path: Text, output: Stream, appends: bool) {
+        if path.starts_with("/dev/") || path.contains([WILD, DEEP]) || path == "\0" {
+            return;
+        }
+        let mut stream = match self.written.remove(&path) {
+            Some(earlier) if appends => earlier,
+            // A write that may not be reached may leave the earlier text.
+            Some(mut earlier) if self.frame.branches > 0 && earlier.has_text() => {
+                earlier.or(output);
+                return drop(self.written.insert(path, earlier));
+            }
+            None if appends && self.disk.kind(&path).is_ok() => self.contents(&path),
+            _ => Stream::default(),
+        };
+        self.append(&mut stream, output);
+        self.written.insert(path, stream);
+    }
+
+    /// The text that a write to `path` would replace.
+    pub fn present_text(&mut self, path: &str) -> Option<Arc<str>> {
+        if self.frame.remote || path.contains(UNKNOWN) {
+            return None;
+        }
+        let text = self.disk.text(path, limits::CODE_BYTES)?;
+        self.spend(text.len() / limits::STEP_BYTES / 16).then(|| text.into())
+    }
+
+    /// Searches the folder or file `arg`, looking only at the files that `globs` name, if any do.
+    pub fn search(&mut self, arg: &Arg, globs: &[&str], access: Access<'_>) {
+        let wanted = globs.iter().filter(|glob| !glob.starts_with('!'));
+        let wanted: Vec<_> = wanted.flat_map(|glob| super::shell::expand_braces(glob).unwrap_or_default()).collect();
+        let path = self.resolve(&arg.text);
+        if wanted.is_empty() || !self.may_be_folder(&path, &arg.text) {
+            return self.file(arg, access);
+        }
+        for glob in wanted {
+            let name = path::file_name(&glob).replace("**", "*").replace('*', "\u{1}");
+            let found = Arg { text: format_compact!("{path}/{DEEP}/{name}"), is_pattern: true, ..arg.clone() };
+            self.file(&found, Access::new(access.kind, access.by));
+        }
+    }
+
+    pub fn fetch(&mut self, url: &str, by: Option<usize>, range: &Range<usize>) {
+        if let Some(path) = url.strip_prefix("file://") {
+            return self.file(&Arg::new(path, range.clone()), Access::new(Kind::Read, by));
+        }
+        let action = self.action(Kind::Fetch, host_of(url), by, range);
+        self.push(Action { url: Some(url.into()), ..action });
+    }
+}
+
+/// The host of a URL, with or without its scheme, in lower case.
+fn host_of(url: &str) -> Text {
+    let url = url.trim();
+    let after_scheme = url.split_once("://").filter(|(scheme, _)| !scheme.contains(['/', '?', '#']));
+    let rest = after_scheme.map_or(url, |(_, rest)| rest).trim_start_matches('/');
+    let authority = rest.split(['/', '\\', '?', '#']).next().unwrap_or_default();
+    let address = authority.rsplit('@').next().unwrap_or_default();
+    let host = match address.strip_prefix('[') {
+        Some(bracketed) => bracketed.split(']').next(),
+        None => address.split(':').next(),
+    };
+    host.unwrap_or_default().trim_end_matches('.').to_lowercase().into()
+}

@@ -1,0 +1,218 @@
+//! One command with its words expanded: records it, and follows what the catalog says it does.
+
+use std::ops::{Deref, Range};
+
+use smallvec::smallvec;
+
+use super::{
+    Frame, Lowering,
+    arguments::{self, Arg, Parsed},
+    files::Access,
+    shell::{Blame, Ran},
+    stream::Stream,
+};
+use crate::{
+    action::{Action, Command, Kind, cause},
+    catalog::{self, Program, Role},
+    path,
+    text::{Text, UNKNOWN},
+};
+
+#[derive(Clone, Copy)]
+pub struct Invocation<'a> {
+    pub words: &'a [Arg],
+    pub range: &'a Range<usize>,
+    pub input: &'a Stream,
+    /// The commands substituted into its words.
+    pub from: &'a [usize],
+}
+
+/// A command that has been recorded, and whose effects are being followed.
+pub struct Run<'a> {
+    pub invocation: Invocation<'a>,
+    pub index: usize,
+    parsed: Parsed<'a>,
+}
+
+impl<'a> Deref for Run<'a> {
+    type Target = Parsed<'a>;
+
+    fn deref(&self) -> &Parsed<'a> {
+        &self.parsed
+    }
+}
+
+impl Run<'_> {
+    pub fn access(&self, kind: Kind) -> Access<'static> {
+        Access::new(kind, Some(self.index))
+    }
+
+    /// An access that reaches into folders if the command is told to.
+    pub fn deep_access(&self, kind: Kind) -> Access<'static> {
+        self.access(kind).recursive(self.program.is_recursive || self.has(Role::Recursive))
+    }
+}
+
+impl Lowering<'_> {
+    pub fn invoke(&mut self, invocation: Invocation<'_>) -> Ran {
+        let Some((name, others)) = invocation.words.split_first() else { return Ran::default() };
+        let path = name.text.contains('/').then(|| self.resolve(&name.text));
+        if !path::file_name(&name.text).contains(UNKNOWN) {
+            return self.invoke_as(invocation, path.clone(), |this, run| this.executable(&path?, run));
+        }
+        self.invoke_as(invocation, path, |this, run| {
+            this.opaque(cause::DYNAMIC, Some(run.index), Some(&name.range));
+            // `$SUDO rm x` runs `rm` whether the variable is empty or names a wrapper.
+            let is_known = |next: &Arg| catalog::program(path::file_name(&next.text)).is_some();
+            (name.text == "\0" && others.first().is_some_and(is_known)).then(|| this.run_words(others, run))
+        })
+    }
+
+    /// Records the command, whose program is at `path`, and follows it. `open` follows its code.
+    pub fn invoke_as(
+        &mut self,
+        invocation: Invocation<'_>,
+        path: Option<Text>,
+        open: impl FnOnce(&mut Self, &Run<'_>) -> Option<Ran>,
+    ) -> Ran {
+        let Some(run) = self.record(invocation, path) else { return Ran::default() };
+        self.describe_command(&run);
+        let inner = match run.has(Role::DryRun) {
+            true => None,
+            false if run.has(Role::Folder) || run.has(Role::Env) => self.relocated(&run),
+            false => self.follow(&run),
+        };
+        let inner = open(self, &run).or(inner);
+        let is_reliable = run.program.is_reliable;
+        let mut ran = inner.unwrap_or_else(|| {
+            Ran::printing(if is_reliable { Stream::default() } else { Stream::unknown(smallvec![]) })
+        });
+        ran.output.from.push(run.index);
+        ran.sure.push(run.index);
+        match &mut ran.blame {
+            Blame::On(commands) => commands.push(run.index),
+            Blame::Nothing if is_reliable => {}
+            blame => *blame = Blame::On(smallvec![run.index]),
+        }
+        ran
+    }
+
+    fn record<'a>(&mut self, invocation: Invocation<'a>, path: Option<Text>) -> Option<Run<'a>> {
+        let (name, words) = invocation.words.split_first()?;
+        let program = path::file_name(&name.text);
+        let mut command = Command {
+            program: program.into(),
+            path,
+            env: self.shell.scope.environment(),
+            via: self.frame.via,
+            from: invocation.from.iter().chain(&invocation.input.from).copied().collect(),
+            ..Command::default()
+        };
+        // In `sh -c "$(curl ...)"`, what was substituted into the shell is this command.
+        if let Some(wrapper) = self.frame.via.filter(|_| program.contains(UNKNOWN)) {
+            command.from.extend(self.effects.commands.get(wrapper).iter().flat_map(|wrapper| &wrapper.from));
+        }
+        if !self.spend(1 + words.len() + command.env.len() + command.from.len()) {
+            return None;
+        }
+        let parsed = arguments::parse(catalog::program(program).unwrap_or(&Program::UNKNOWN), words, &mut command);
+        let index = self.effects.commands.len();
+        self.effects.commands.push(command);
+        let unresolved = invocation.words.iter().any(|word| word.text.contains(UNKNOWN));
+        self.push(Action { unresolved, ..self.action(Kind::Exec, program, Some(index), invocation.range) });
+        Some(Run { invocation, index, parsed })
+    }
+
+    /// Follows a command that is told to work in another folder, or with more variables.
+    fn relocated(&mut self, run: &Run<'_>) -> Option<Ran> {
+        self.subshell(|this| {
+            run.values(Role::Folder).for_each(|folder| this.change_folder(&folder.text));
+            for pair in run.values(Role::Env) {
+                this.export_pair(&pair.text);
+            }
+            this.follow(run)
+        })
+    }
+
+    /// `None` if nothing is known of the command's output, nor of any command that it runs.
+    fn follow(&mut self, run: &Run<'_>) -> Option<Ran> {
+        if run.program.operands.is_empty() && run.roles.is_empty() && run.program.handler.is_none() {
+            return None;
+        }
+        for (role, value) in &run.roles {
+            self.touch(*role, value, run);
+        }
+        for (index, operand) in run.operands.iter().enumerate() {
+            self.touch(run.role_at(index), operand, run);
+        }
+        match run.program.handler {
+            Some(handler) => self.handle(handler, run),
+            None => self.hand_on(run),
+        }
+    }
+
+    /// The effect that a word has by its role alone.
+    fn touch(&mut self, role: Role, word: &Arg, run: &Run<'_>) {
+        let is_edited = run.has(Role::InPlace);
+        match role {
+            _ if word.text == "-" => {}
+            Role::Read | Role::PatternFile => self.file(word, run.deep_access(Kind::Read)),
+            Role::Edit if !is_edited => self.file(word, run.deep_access(Kind::Read)),
+            Role::Edit | Role::Write => self.file(word, run.deep_access(Kind::Write)),
+            Role::Delete => self.file(word, run.deep_access(Kind::Delete)),
+            Role::Url => self.fetch(&word.text, Some(run.index), &word.range),
+            _ => {}
+        }
+    }
+
+    /// Runs the command or line of shell code that a wrapper is given.
+    pub fn hand_on(&mut self, run: &Run<'_>) -> Option<Ran> {
+        let mut ran = None;
+        for line in run.values(Role::Line) {
+            ran = Some(self.run_line(line, run));
+        }
+        match run.role_at(run.operands.len()) {
+            _ if run.rest.is_empty() => ran,
+            Role::Line => Some(self.run_line(&Arg::joined(run.rest), run)),
+            Role::Command | Role::AfterDashes => Some(self.run_words(run.rest, run)),
+            _ => ran,
+        }
+    }
+
+    /// Runs `work` as something that the command of `run` does.
+    pub fn via(&mut self, run: &Run<'_>, work: impl FnOnce(&mut Self) -> Ran) -> Ran {
+        self.nested(|this| this.within(Frame { via: Some(run.index), ..this.frame }, work))
+    }
+
+    /// Runs `words`, which may start with variables to set, as a command inside that of `run`.
+    pub fn run_words(&mut self, words: &[Arg], run: &Run<'_>) -> Ran {
+        self.run_words_on(words, run.invocation.input, run)
+    }
+
+    pub fn run_words_on(&mut self, mut words: &[Arg], input: &Stream, run: &Run<'_>) -> Ran {
+        let mut inner = |this: &mut Self| {
+            while words.first().is_some_and(|word| word.text == "-" || this.export_pair(&word.text)) {
+                words.split_off_first();
+            }
+            let range = arguments::span(words);
+            this.invoke(Invocation { words, range: &range, input, from: run.invocation.from })
+        };
+        self.via(run, |this| if run.program.is_in_shell { inner(this) } else { this.subshell(inner) })
+    }
+
+    /// Runs `line` in a new shell inside the command of `run`.
+    pub fn run_line(&mut self, line: &Arg, run: &Run<'_>) -> Ran {
+        self.via(run, |this| this.child_shell(|this| this.shell_code(&line.text, None, &line.range, run.invocation.input)))
+    }
+
+    pub fn has_flag(&self, run: &Run<'_>, name: &str) -> bool {
+        self.flag_value(run, name).is_some()
+    }
+
+    /// The last value of an option, which is empty for a switch.
+    pub fn flag_value(&self, run: &Run<'_>, name: &str) -> Option<Text> {
+        let flags = &self.effects.commands.get(run.index)?.flags;
+        let flag = flags.iter().rfind(|flag| flag.spellings().any(|spelling| spelling == name))?;
+        Some(flag.value.clone().unwrap_or_default())
+    }
+}

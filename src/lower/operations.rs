@@ -1,0 +1,148 @@
+//! Where lowering starts: what a tool is asked to do.
+
+use std::sync::Arc;
+
+use super::{
+    Frame, Lowering,
+    arguments::Arg,
+    files::{Access, Reach},
+    invoke::Invocation,
+    patch::{self, Change},
+    sql::{self, Dialect},
+    stream::{Commands, Stream},
+};
+use crate::{
+    action::{Action, Kind, cause},
+    call::{Operation, ToolClass},
+    limits,
+    text::{Text, UNKNOWN},
+};
+
+const NOWHERE: std::ops::Range<usize> = 0..0;
+
+impl Lowering<'_> {
+    pub(super) fn call_tool(&mut self) {
+        let call = self.call;
+        let is_named = matches!(call.tool_class(), None | Some(ToolClass::Mcp | ToolClass::Skill | ToolClass::Agent));
+        if is_named {
+            self.push(Action::new(Kind::Use, call.tool.clone()));
+        }
+        call.ops.iter().for_each(|operation| self.operation(operation));
+        if self.effects.actions.is_empty() {
+            self.push(Action::new(Kind::Use, call.tool.clone()));
+        }
+        self.describe_tool();
+    }
+
+    fn operation(&mut self, operation: &Operation) {
+        let nothing = Stream::default();
+        match operation {
+            Operation::Shell { command } => {
+                let ran = self.subshell(|this| this.shell_code(command, None, &NOWHERE, &nothing));
+                self.share_status(&ran);
+            }
+            Operation::Exec { argv } => {
+                let words: Vec<_> = argv.iter().map(|word| Arg::new(word.clone(), NOWHERE)).collect();
+                let ran = self.invoke(Invocation { words: &words, range: &NOWHERE, input: &nothing, from: &[] });
+                self.share_status(&ran);
+            }
+            Operation::Read { path } => {
+                let path = self.tool_path(path);
+                self.file(&path, Access::new(Kind::Read, None));
+            }
+            Operation::Search { path, globs } => {
+                let (path, globs): (_, Vec<_>) = (self.tool_path(path), globs.iter().map(String::as_str).collect());
+                self.search(&path, &globs, Access::new(Kind::Read, None).reaching(Reach::Tree));
+            }
+            Operation::Write { path, content } => {
+                let path = self.tool_path(path);
+                self.write(&path, Stream::text(content.as_str(), Commands::new()), false, None);
+            }
+            Operation::Edit { path, old, new, every } => {
+                let path = self.tool_path(path);
+                self.edit(&path, old, new, *every);
+            }
+            Operation::Patch { text } => self.patch(&Arg::new(text, NOWHERE), None, None),
+            Operation::Delete { path } => {
+                let path = self.tool_path(path);
+                let is_folder = self.disk.is_folder(&path.text) == Some(true);
+                self.file(&path, Access::new(Kind::Delete, None).recursive(is_folder));
+            }
+            Operation::Fetch { url } => self.fetch(url, None, &NOWHERE),
+            Operation::Sql { statements } => self.sql(&Arg::new(statements, NOWHERE), None, Dialect::Standard, None),
+            Operation::Foreign { code } => {
+                let action = Action::new(Kind::Opaque, cause::LANGUAGE);
+                self.push(Action { content: Some(code.as_str().into()), ..action });
+            }
+        }
+    }
+
+    /// A path in a tool's arguments, where harnesses expand a leading `~`.
+    pub(super) fn tool_path(&mut self, path: &str) -> Arg {
+        let (home, rest) = if path == "~" || path.starts_with("~/") { self.tilde(path) } else { (Text::default(), path) };
+        Arg::new(self.resolve(&(home + rest)), NOWHERE)
+    }
+
+    /// An edit is judged on whole lines where the file can be read, as it may add only part of one.
+    fn edit(&mut self, path: &Arg, old: &str, new: &str, every: bool) {
+        let present = self.present_text(&path.text).filter(|_| !old.is_empty());
+        let widened = present.as_deref().and_then(|present| {
+            let (first, last) = (present.find(old)?, if every { present.rfind(old) } else { present.find(old) }?);
+            let start = present.get(..first)?.rfind('\n').map_or(0, |newline| newline + 1);
+            let end = last + old.len();
+            let lines = present.get(start..present.get(end..)?.find('\n').map_or(present.len(), |length| end + length))?;
+            let count = if every { lines.matches(old).count() } else { 1 };
+            (count.saturating_mul(new.len()) <= limits::PAYLOAD_BYTES).then(|| (lines.into(), lines.replacen(old, new, count).into()))
+        });
+        let (replaced, content): (Arc<str>, Arc<str>) = widened.unwrap_or_else(|| (old.into(), new.into()));
+        self.file(path, Access { content: Some(content), replaced: Some(replaced), ..Access::new(Kind::Write, None) });
+    }
+
+    /// Applies the patch `text`, dropping `strip` folders from the front of each path.
+    pub(super) fn patch(&mut self, text: &Arg, strip: Option<usize>, by: Option<usize>) {
+        let Some(changes) = patch::changes(&text.text, strip) else {
+            return match by {
+                Some(_) => self.file(&text.with("\0"), Access::new(Kind::Write, by)),
+                None => self.opaque(cause::SYNTAX, None, None),
+            };
+        };
+        // A patch too big to show is still judged.
+        let code = (text.text.len() <= limits::CODE_BYTES).then(|| self.add_code(&text.text, None, &text.range)).flatten();
+        self.within(Frame { code, ..self.frame }, |this| {
+            for file in changes {
+                this.change(&Arg::new(file.path, file.range), file.change, by);
+            }
+        });
+    }
+
+    fn change(&mut self, path: &Arg, change: Change, by: Option<usize>) {
+        match change {
+            Change::Add { content } => self.write(path, Stream::text(content, Commands::new()), false, by),
+            Change::Delete => self.file(path, Access::new(Kind::Delete, by)),
+            Change::Update { hunks, move_to } => {
+                let (before, after): (String, String) = hunks.into_iter().unzip();
+                if move_to.is_some() {
+                    self.file(path, Access::new(Kind::Delete, by));
+                }
+                let target = move_to.map_or_else(|| path.clone(), |target| path.with(target));
+                let (content, replaced) = (Some(after.into()), Some(before.into()));
+                self.file(&target, Access { content, replaced, ..Access::new(Kind::Write, by) });
+            }
+        }
+    }
+
+    /// Sends the statements of `text`, which may be the script `file`, to a database.
+    pub(super) fn sql(&mut self, text: &Arg, file: Option<&str>, dialect: Dialect, by: Option<usize>) {
+        if text.text.trim() == "\0" {
+            return self.push(self.action(Kind::Sql, "\0", by, &text.range));
+        }
+        let Some(code) = self.add_code(&text.text, file, &text.range) else { return };
+        self.within(Frame { code: Some(code), ..self.frame }, |this| {
+            for statement in sql::statements(&text.text, dialect) {
+                let action = this.action(Kind::Sql, statement.words, by, &statement.range);
+                let unresolved = statement.content.contains(UNKNOWN);
+                this.push(Action { unresolved, content: Some(statement.content.into()), ..action });
+            }
+        });
+    }
+}

@@ -1,0 +1,80 @@
+//! Package runners, and the scripts of `package.json`.
+
+use compact_str::format_compact;
+use serde_json::Value;
+
+use crate::{
+    catalog::{self, Role, Tongue},
+    limits,
+    lower::{Frame, Lowering, arguments::Arg, code::Source, invoke::Run, shell::Ran},
+    path,
+    text::Text,
+};
+
+/// A `package.json`.
+struct Manifest {
+    path: Text,
+    json: Value,
+    from_disk: bool,
+}
+
+impl Lowering<'_> {
+    /// `npx prisma@latest` and `uvx ruff==1.0` run `prisma` and `ruff`.
+    pub(super) fn package(&mut self, run: &Run<'_>) -> Option<Ran> {
+        let Some((first, others)) = run.rest.split_first() else { return self.hand_on(run) };
+        let name = first.text.strip_prefix('@').map_or(first.text.as_str(), path::file_name);
+        let name = name.split(['@', '=']).next().unwrap_or_default();
+        Some(self.run_words(&[&[first.with(name)], others].concat(), run))
+    }
+
+    /// Runs a script of `package.json` or, where the package manager allows it, a package's program.
+    pub(super) fn task(&mut self, run: &Run<'_>) -> Option<Ran> {
+        let (name, arguments): (_, Vec<_>) = match run.rest.split_first() {
+            Some((name, arguments)) => (name.clone(), arguments.iter().filter(|word| word.text != "--").cloned().collect()),
+            None if run.program.operands.is_empty() => {
+                let name = Arg::new(run.program.names.split('|').next()?, run.invocation.range.clone());
+                (name, run.operands.iter().copied().cloned().collect())
+            }
+            None => return None,
+        };
+        // In another workspace it is not this folder's script.
+        let is_here = !run.has(Role::Target) && (run.rest.is_empty() || run.operands.is_empty());
+        let manifest = is_here.then(|| self.manifest(run)).flatten();
+        let Some(manifest) = manifest.filter(|manifest| manifest.json["scripts"][name.text.as_str()].is_string()) else {
+            let installed = self.resolve(&format_compact!("node_modules/.bin/{}", name.text));
+            let is_program = catalog::program(&name.text).is_some_and(|program| program.is_packaged || program.tongue().is_some());
+            return (is_program || self.disk.kind(&installed).is_ok()).then(|| self.run_words(run.rest, run));
+        };
+        let mut all = Ran::default();
+        for stage in ["pre", "", "post"] {
+            let key = format_compact!("{stage}{}", name.text);
+            let Some(line) = manifest.json["scripts"][key.as_str()].as_str() else { continue };
+            let arguments = if stage.is_empty() { arguments.as_slice() } else { &[] };
+            let text = if arguments.is_empty() { line.into() } else { format_compact!("{line} \"$@\"") };
+            let file = format_compact!("{}#{key}", manifest.path);
+            let source = Source { text: &text, file: Some(&file), range: &name.range, arguments, input: run.invocation.input };
+            let ran = self.within(Frame { from_disk: manifest.from_disk, ..self.frame }, |this| {
+                this.subshell(|this| {
+                    this.change_folder(&format_compact!("{}/..", manifest.path));
+                    this.interpret(Tongue::Shell, &source, run)
+                })
+            });
+            all.sure.extend(ran.sure);
+            all.blame = all.blame.or(ran.blame);
+            self.append(&mut all.output, ran.output);
+        }
+        Some(all)
+    }
+
+    /// The nearest `package.json` at or above the working directory.
+    fn manifest(&mut self, run: &Run<'_>) -> Option<Manifest> {
+        let cwd = self.cwd();
+        let folders = std::iter::successors(Some(cwd.as_str()), |folder| Some(folder.rsplit_once('/')?.0));
+        folders.take(limits::NESTING).filter(|folder| folder.starts_with('/') && !folder.contains('\0')).find_map(|folder| {
+            let path = format_compact!("{folder}/package.json");
+            let (text, from_disk) = self.script_text(&path, run)?;
+            self.spend(text.len() / limits::SCRIPT_STEP_BYTES);
+            Some(Manifest { path, json: serde_json::from_str(&text).unwrap_or_default(), from_disk })
+        })
+    }
+}

@@ -1,0 +1,221 @@
+//! The builtins that change the shell itself.
+
+use std::rc::Rc;
+
+use compact_str::format_compact;
+
+use super::{
+    Trap,
+    scope::{ALLEXPORT, ERREXIT, FOLDER_STACK, PIPEFAIL, POSITIONAL, Value, alias_key, function_key},
+    status::Ran,
+    tree::Simple,
+    variables::is_name,
+};
+use crate::{
+    catalog::{Builtin, Role},
+    lower::{
+        Frame, Lowering,
+        arguments::Arg,
+        invoke::{Invocation, Run},
+        stream::{Stream, unknown},
+    },
+    text::{Text, UNKNOWN},
+};
+
+impl Lowering<'_> {
+    pub fn builtin(&mut self, builtin: Builtin, run: &Run<'_>) -> Option<Ran> {
+        match builtin {
+            Builtin::Cd => self.cd(run),
+            Builtin::Pushd => {
+                let mut stack = self.list(FOLDER_STACK).unwrap_or_default().to_vec();
+                self.spend(stack.len());
+                stack.push(self.cwd());
+                self.shell.scope.set(FOLDER_STACK, Value::List(Rc::new(stack)));
+                self.cd(run);
+            }
+            Builtin::Popd => {
+                let mut stack = self.list(FOLDER_STACK).unwrap_or_default().to_vec();
+                self.spend(stack.len());
+                self.change_folder(&stack.pop().unwrap_or_else(unknown));
+                self.shell.scope.set(FOLDER_STACK, Value::List(Rc::new(stack)));
+            }
+            Builtin::Set => self.set_options(run),
+            Builtin::Shift => {
+                let count = run.first().map_or(Some(1), |count| count.parse().ok());
+                let words = self.list(POSITIONAL).zip(count).and_then(|(words, count): (_, usize)| {
+                    let (dropped, kept) = words.split_at(count.min(words.len()));
+                    (!dropped.iter().any(|word| word.contains(UNKNOWN))).then(|| kept.to_vec())
+                });
+                let words = words.unwrap_or_else(|| vec![unknown()]);
+                self.spend(words.len());
+                self.shell.scope.set(POSITIONAL, Value::List(Rc::new(words)));
+            }
+            Builtin::Unset => {
+                for name in run.texts().filter(|name| is_name(name)) {
+                    match self.has_flag(run, "-f") {
+                        true => self.shell.scope.set(&function_key(name), Value::Unset),
+                        false => self.shell.scope.set(name, Value::List(Rc::default())),
+                    }
+                }
+            }
+            Builtin::Declare => self.declare_operands(run),
+            Builtin::Read | Builtin::Mapfile => self.read_line(run, builtin == Builtin::Mapfile),
+            Builtin::Alias => {
+                for (name, code) in run.texts().filter_map(|text| text.split_once('=')) {
+                    self.shell.scope.set(&alias_key(name), Value::Text(code.into()));
+                }
+            }
+            Builtin::Trap => {
+                if let [code, _, ..] = run.operands.as_slice() {
+                    let frame = Frame { captured: false, ..self.frame };
+                    self.shell.traps.push(Trap { code: (*code).clone(), frame });
+                }
+            }
+            Builtin::Exit => self.shell.exits += 1,
+            Builtin::Eval => return Some(self.evaluate(&Arg::joined(run.rest), run)),
+            Builtin::Source => return self.source(run),
+        }
+        None
+    }
+
+    fn cd(&mut self, run: &Run<'_>) {
+        let previous = self.cwd();
+        let folder = match run.first() {
+            None => self.home(),
+            Some("-") => self.variable("OLDPWD").unwrap_or_else(unknown),
+            Some(folder) => folder.into(),
+        };
+        let (folder, mark) = (self.resolve(&folder), self.shell.scope.mark());
+        self.change_folder(&folder);
+        self.shell.scope.set("OLDPWD", Value::Text(previous));
+        // No earlier command can have made the folder, so the `cd` will fail.
+        let is_unchecked = !self.frame.tested && !self.shell.scope.is_on(ERREXIT);
+        if run.index == 0 && is_unchecked && self.disk.is_absent(&folder) {
+            self.shell.scope.doubt(mark);
+        }
+    }
+
+    fn set_options(&mut self, run: &Run<'_>) {
+        let mut words = run.invocation.words.get(1..).unwrap_or_default();
+        while let Some((word, rest)) = words.split_first() {
+            if word.text == "--" {
+                return self.set_positional(rest, run.invocation.from);
+            }
+            let Some(letters) = word.text.strip_prefix(['-', '+']) else {
+                return self.set_positional(words, run.invocation.from);
+            };
+            let (named, rest) = rest.split_at(usize::from(letters.ends_with('o')).min(rest.len()));
+            let named = named.first().map(|name| name.text.as_str());
+            self.switch_options(letters, named, word.text.starts_with('-'));
+            words = rest;
+        }
+    }
+
+    /// Turns on or off the options given by letter, and the one given by name.
+    pub fn switch_options(&mut self, letters: &str, named: Option<&str>, on: bool) {
+        for (option, is_given) in [
+            (ERREXIT, letters.contains('e') || named == Some("errexit")),
+            (ALLEXPORT, letters.contains('a') || named == Some("allexport")),
+            (PIPEFAIL, named == Some("pipefail")),
+        ] {
+            if is_given {
+                let value = if on { Value::Text(Text::default()) } else { Value::Unset };
+                self.shell.scope.set(option, value);
+            }
+        }
+    }
+
+    /// `export`, `local` and their kin, whose assignments the parser has set apart.
+    pub(super) fn declare(&mut self, simple: &Simple, invocation: Invocation<'_>) -> Ran {
+        let mut words = invocation.words.to_vec();
+        let name = words.first().map(|word| word.text.clone()).unwrap_or_default();
+        let exports = exports(invocation.words);
+        for assignment in &simple.assignments {
+            self.make_local(&name, &assignment.name);
+            self.assign(assignment);
+            if exports {
+                self.export(&assignment.name);
+            }
+            let value = self.variable(&assignment.name).unwrap_or_else(unknown);
+            words.push(Arg::new(format_compact!("{}={value}", assignment.name), simple.range.clone()));
+        }
+        let declared = std::mem::replace(&mut self.shell.declared, simple.assignments.len());
+        let ran = self.invoke(Invocation { words: &words, ..invocation });
+        self.shell.declared = declared;
+        ran
+    }
+
+    fn declare_operands(&mut self, run: &Run<'_>) {
+        let program = run.invocation.words.first().map_or("", |word| word.text.as_str());
+        for operand in run.texts().take(run.operands.len().saturating_sub(self.shell.declared)) {
+            let (name, value) = operand.split_once('=').map_or((operand, None), |(n, v)| (n, Some(v)));
+            if !is_name(name) {
+                continue;
+            }
+            let is_local = self.make_local(program, name);
+            if let Some(value) = value.or(is_local.then_some("")) {
+                self.shell.scope.set(name, Value::Text(value.into()));
+            }
+            if exports(run.invocation.words) {
+                self.export(name);
+                self.export(&function_key(name));
+            }
+        }
+    }
+
+    /// Arranges for `name` to be restored when the function ends, if `program` makes it local.
+    fn make_local(&mut self, program: &str, name: &str) -> bool {
+        let is_local = matches!(program, "local" | "declare" | "typeset");
+        let Some(locals) = self.shell.locals.as_mut().filter(|_| is_local) else { return false };
+        locals.push(self.shell.scope.save(name));
+        true
+    }
+
+    fn read_line(&mut self, run: &Run<'_>, all_lines: bool) {
+        let from = &run.invocation.input.from;
+        let text = self.written_text(run.invocation.input);
+        if all_lines {
+            let lines = Value::List(Rc::new(text.lines().map(Text::from).collect()));
+            return self.shell.scope.set_from(run.first().unwrap_or("MAPFILE"), lines, from.clone());
+        }
+        let separators = self.separators();
+        let is_separator = |c| separators.contains(c);
+        let mut line = text.lines().next().unwrap_or_default().trim_matches(is_separator);
+        if let Some(array) = run.value(Role::Target) {
+            let fields = line.split(is_separator).filter(|field| !field.is_empty()).map(Text::from);
+            return self.shell.scope.set_from(&array.text, Value::List(Rc::new(fields.collect())), from.clone());
+        }
+        let names: Vec<&str> = run.texts().filter(|name| is_name(name)).collect();
+        let names = if names.is_empty() { vec!["REPLY"] } else { names };
+        for (index, name) in names.iter().enumerate() {
+            // An unknown part may hold the fields that are missing.
+            let missing = if line.contains(UNKNOWN) { "\0" } else { "" };
+            let split = line.split_once(is_separator).filter(|_| index + 1 < names.len());
+            let (field, rest) = split.unwrap_or((line, missing));
+            self.shell.scope.set_from(name, Value::Text(field.into()), from.clone());
+            line = rest.trim_start_matches(is_separator);
+        }
+    }
+
+    /// Runs the traps set since there were `kept` of them, as a shell does when it ends.
+    pub fn run_traps(&mut self, kept: usize) {
+        if self.shell.traps.len() <= kept {
+            return;
+        }
+        for Trap { code, frame } in self.shell.traps.split_off(kept) {
+            let frame = Frame { depth: self.frame.depth, ..frame };
+            if code.text != "-" {
+                self.within(frame, |this| {
+                    this.nested(|this| {
+                        this.subshell(|this| this.shell_code(&code.text, None, &code.range, &Stream::default()))
+                    })
+                });
+            }
+        }
+    }
+}
+
+fn exports(words: &[Arg]) -> bool {
+    words.first().is_some_and(|name| name.text == "export")
+        || words.iter().any(|word| word.text.starts_with('-') && word.text.contains('x'))
+}

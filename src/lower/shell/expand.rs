@@ -1,0 +1,333 @@
+//! Words to the arguments that a command receives, running the substitutions in them.
+
+use std::{ops::Range, rc::Rc};
+
+use compact_str::{ToCompactString, format_compact};
+
+use super::{
+    braces,
+    scope::{POSITIONAL, Value},
+    tree::{Expansion, Operator, Part, Word},
+};
+use crate::{
+    limits,
+    lower::{
+        Lowering,
+        arguments::{Arg, Args},
+        stream::{Commands, Stream, unknown},
+    },
+    path,
+    pattern::glob_matches,
+    text::{Text, UNKNOWN, WILD},
+};
+
+/// Stands for a quoted part or an expansion while the braces around it are expanded.
+const HOLE: char = '\u{3}';
+
+/// Gathers the fields of one word.
+struct Fields<'a> {
+    out: &'a mut Args,
+    range: &'a Range<usize>,
+    current: Option<Arg>,
+}
+
+impl Fields<'_> {
+    fn field(&mut self) -> &mut Arg {
+        self.current.get_or_insert_with(|| Arg::new("", self.range.clone()))
+    }
+
+    fn quoted(&mut self, text: &str) {
+        self.field().text.push_str(text);
+    }
+
+    fn bare(&mut self, text: &str) {
+        if text.is_empty() {
+            return;
+        }
+        let field = self.field();
+        if !text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'(')) {
+            return field.text.push_str(text);
+        }
+        field.is_pattern = true;
+        // An extended pattern such as `!(a|b)` may match any name.
+        let group = text.find('(').filter(|open| *open > 0).zip(text.rfind(')'));
+        let group = group.and_then(|(open, close)| {
+            let before = text.get(..open)?.strip_suffix(['!', '@', '+', '?', '*'])?;
+            Some(format_compact!("{before}*{}", text.get(close + 1..)?))
+        });
+        let text = group.as_deref().unwrap_or(text);
+        field.text.extend(text.chars().map(|c| if c == '*' { WILD } else { c }));
+    }
+
+    fn end(&mut self) {
+        self.out.extend(self.current.take());
+    }
+}
+
+/// A part of a word with its value worked out.
+enum Piece<'a> {
+    Bare(&'a str),
+    Quoted(&'a str),
+    Values { values: Rc<Vec<Text>>, quoted: bool },
+}
+
+fn one(text: Text) -> Rc<Vec<Text>> {
+    Rc::new(vec![text])
+}
+
+impl Lowering<'_> {
+    /// The arguments that `words` give. `from` gains the commands substituted into them.
+    pub(super) fn expand_words(&mut self, words: &[Word], from: &mut Commands) -> Args {
+        let mut out = Args::with_capacity(words.len());
+        for word in words {
+            let mut fields = Fields { out: &mut out, range: &word.range, current: None };
+            match word.parts.as_slice() {
+                [Part::Quoted(text)] => fields.quoted(text),
+                [Part::Bare(text)] if !text.bytes().any(|byte| matches!(byte, b'~' | b'{')) => {
+                    fields.bare(text);
+                }
+                parts => {
+                    let pieces: Vec<_> = parts.iter().map(|part| self.piece(part, from)).collect();
+                    self.expand_braces(&pieces, &mut fields);
+                }
+            }
+            fields.end();
+        }
+        self.spend(out.iter().map(|arg| 1 + arg.text.len() / limits::STEP_BYTES).sum());
+        out
+    }
+
+    /// The value of a word that is not split, such as an assignment's or a heredoc's.
+    pub(super) fn expand_text(&mut self, word: &Word, from: &mut Commands) -> Text {
+        let mut text = Text::default();
+        for (index, part) in word.parts.iter().enumerate() {
+            match self.piece(part, from) {
+                Piece::Bare(bare) if index == 0 => {
+                    let (home, rest) = self.tilde(bare);
+                    text.extend([home.as_str(), rest]);
+                }
+                Piece::Bare(piece) | Piece::Quoted(piece) => text.push_str(piece),
+                Piece::Values { values, .. } => text.push_str(&values.join(" ")),
+            }
+        }
+        self.spend(text.len() / limits::STEP_BYTES);
+        text
+    }
+
+    fn expand_braces(&mut self, pieces: &[Piece<'_>], fields: &mut Fields<'_>) {
+        if !pieces.iter().any(|piece| matches!(piece, Piece::Bare(text) if text.contains('{'))) {
+            for (index, piece) in pieces.iter().enumerate() {
+                self.add_piece(piece, index == 0, fields);
+            }
+            return;
+        }
+        let outline = pieces.iter().enumerate().map(|(index, piece)| match piece {
+            Piece::Bare(text) => text.split(HOLE).collect(),
+            _ => format_compact!("{HOLE}{index}{HOLE}"),
+        });
+        let outline: Text = outline.collect();
+        let fits = outline.len() <= limits::CODE_BYTES / limits::EXPANSION;
+        let words = fits.then(|| braces::expand(&outline)).flatten();
+        self.spend(words.as_ref().map_or(limits::EXPANSION, Vec::len));
+        // Past the limit, what comes before the first brace is still known.
+        let start = outline.split('{').next().unwrap_or_default();
+        for word in words.unwrap_or_else(|| vec![format_compact!("{start}{UNKNOWN}")]) {
+            for (index, text) in word.split(HOLE).enumerate() {
+                let held = text.parse().ok().filter(|_| index % 2 == 1);
+                match held.and_then(|held: usize| pieces.get(held)) {
+                    Some(piece) => self.add_piece(piece, false, fields),
+                    None => self.add_piece(&Piece::Bare(text), index == 0, fields),
+                }
+            }
+            fields.end();
+        }
+    }
+
+    fn add_piece(&mut self, piece: &Piece<'_>, is_first: bool, fields: &mut Fields<'_>) {
+        match piece {
+            Piece::Quoted(text) => fields.quoted(text),
+            Piece::Bare(text) if is_first => {
+                // Bash also expands the tilde of an argument that looks like an assignment.
+                let value = text.find("=~").filter(|_| !text.starts_with('-'));
+                let (name, value) = text.split_at(value.map_or(0, |equals| equals + 1));
+                let (home, rest) = self.tilde(value);
+                fields.bare(name);
+                if !home.is_empty() {
+                    fields.quoted(&home);
+                }
+                fields.bare(rest);
+            }
+            Piece::Bare(text) => fields.bare(text),
+            Piece::Values { values, quoted } => {
+                if !self.spend(values.iter().map(|text| text.len() / limits::STEP_BYTES).sum()) {
+                    return;
+                }
+                let separators = self.separators();
+                for (index, value) in values.iter().enumerate() {
+                    if index > 0 {
+                        fields.end();
+                    }
+                    if *quoted {
+                        fields.quoted(value);
+                        continue;
+                    }
+                    for (index, field) in value.split(|c| separators.contains(c)).enumerate() {
+                        if index > 0 {
+                            fields.end();
+                        }
+                        fields.bare(field);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The characters at which words are split.
+    pub(super) fn separators(&mut self) -> Text {
+        match self.bound("IFS") {
+            Some(Value::Text(text)) if !text.contains(UNKNOWN) && text.len() < 24 => text,
+            _ => Text::const_new(" \t\n"),
+        }
+    }
+
+    /// The folder that a leading tilde stands for, and the rest of `text`.
+    pub fn tilde<'t>(&mut self, text: &'t str) -> (Text, &'t str) {
+        let Some(after) = text.strip_prefix('~') else { return (Text::default(), text) };
+        let (user, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
+        let folder = match user {
+            "" => Some(self.home()).filter(|home| !home.is_empty()).unwrap_or_else(unknown),
+            "+" => self.cwd(),
+            "-" => self.variable("OLDPWD").unwrap_or_else(unknown),
+            "root" => Text::const_new("/root"),
+            _ if super::variables::is_name(user) => {
+                path::resolve(&self.home(), &format_compact!("../{user}"))
+            }
+            _ => return (Text::default(), text),
+        };
+        (folder, rest)
+    }
+
+    fn piece<'w>(&mut self, part: &'w Part, from: &mut Commands) -> Piece<'w> {
+        let (expansion, quoted) = match part {
+            Part::Bare(text) => return Piece::Bare(text),
+            Part::Quoted(text) => return Piece::Quoted(text),
+            Part::Expansion { expansion, quoted } => (&**expansion, *quoted),
+        };
+        let values = match expansion {
+            Expansion::Parameter { name, subscript, operator } => {
+                let values = self.parameter(name, subscript.as_ref(), from);
+                self.operate(name, values, operator, from)
+            }
+            Expansion::Command(node) => {
+                let output = self.substitute(node, &Stream::default());
+                from.extend(output.from.iter().copied());
+                Some(one(self.written_text(&output).trim_end_matches('\n').into()))
+            }
+            Expansion::ProcessOutput(node) => {
+                let output = self.substitute(node, &Stream::default());
+                from.extend(output.from.iter().copied());
+                let name = format_compact!("/dev/fd/{}", 63 + self.written.len());
+                self.written.insert(name.clone(), output);
+                Some(one(name))
+            }
+            Expansion::ProcessInput(node) => {
+                self.substitute(node, &Stream::unknown(from.clone()));
+                Some(one(Text::const_new("/dev/fd/62")))
+            }
+            Expansion::Computed(word) => {
+                self.expand_text(word, from);
+                None
+            }
+        };
+        let values = values.filter(|values| self.spend(values.len()));
+        Piece::Values { values: values.unwrap_or_else(|| one(unknown())), quoted }
+    }
+
+    /// The words of a parameter; `None` if nothing is known of it.
+    fn parameter(
+        &mut self,
+        name: &str,
+        subscript: Option<&Word>,
+        from: &mut Commands,
+    ) -> Option<Rc<Vec<Text>>> {
+        let subscript = subscript.map(|word| self.expand_text(word, from));
+        let (name, subscript) = match (name, name.parse::<usize>()) {
+            ("@" | "*", _) => (POSITIONAL, Some(name.into())),
+            ("BASH_SOURCE", _) => (name, None),
+            (_, Ok(position @ 1..)) => (POSITIONAL, Some((position - 1).to_compact_string())),
+            _ => (name, subscript),
+        };
+        let words = self.list(name)?;
+        from.extend(self.shell.scope.get(name).iter().flat_map(|found| found.from.iter().copied()));
+        match subscript.as_deref().unwrap_or("0") {
+            "@" => Some(words),
+            "*" => Some(one(words.join(" ").into())),
+            index => match words.get(index.parse::<usize>().ok()?) {
+                Some(word) => Some(one(word.clone())),
+                // An unknown word may stand for several.
+                None if words.iter().any(|word| word.contains(UNKNOWN)) => None,
+                None => Some(one(Text::default())),
+            },
+        }
+    }
+
+    fn operate(
+        &mut self,
+        name: &str,
+        values: Option<Rc<Vec<Text>>>,
+        operator: &Operator,
+        from: &mut Commands,
+    ) -> Option<Rc<Vec<Text>>> {
+        let each = |change: &dyn Fn(&str) -> Text| {
+            values.as_ref().map(|values| Rc::new(values.iter().map(|text| change(text)).collect()))
+        };
+        match operator {
+            Operator::None => values,
+            Operator::Indirect => self.parameter(values?.first()?, None, from),
+            Operator::Fallback { sign, colon, word } => {
+                let fallback = self.expand_text(word, from);
+                let is_empty = |values: &Rc<Vec<Text>>| values.iter().all(|text| text.is_empty());
+                let is_blank = values.as_ref().is_some_and(is_empty);
+                let is_set = values.is_some() && !(is_blank && (*colon || name.len() == 1));
+                match (sign, is_set) {
+                    (b'+', false) if values.is_some() => Some(one(Text::default())),
+                    (b'+', _) | (b'-', false) => Some(one(fallback)),
+                    (b'=', false) => {
+                        self.shell.scope.set(name, Value::Text(fallback.clone()));
+                        Some(one(fallback))
+                    }
+                    (_, false) => None,
+                    (_, true) => values,
+                }
+            }
+            Operator::Trim { suffix, longest, pattern } => {
+                let pattern = self.expand_text(pattern, from);
+                self.spend(values.iter().flat_map(|values| values.iter()).map(|text| text.len()).sum());
+                each(&|text| trim(text, &pattern, *suffix, *longest).map_or_else(unknown, Text::from))
+            }
+            Operator::Replace { every, pattern, with } => {
+                let (pattern, with) = (self.expand_text(pattern, from), self.expand_text(with, from));
+                let is_plain = !pattern.is_empty() && !pattern.contains(['*', '?', '[', '#', '%', UNKNOWN]);
+                let count = if *every { usize::MAX } else { 1 };
+                each(&|text| match is_plain && text.len() * with.len() <= limits::CODE_BYTES {
+                    true => text.replacen(pattern.as_str(), &with, count).into(),
+                    false => unknown(),
+                })
+            }
+        }
+    }
+}
+
+/// `text` less the prefix or suffix that `pattern` matches; `None` if that cannot be told.
+fn trim<'t>(text: &'t str, pattern: &str, suffix: bool, longest: bool) -> Option<&'t str> {
+    // Each cut is tried in turn, so only short texts are worked out.
+    if pattern.contains(UNKNOWN) || text.len().max(pattern.len()) > limits::EXPANSION {
+        return None;
+    }
+    let cuts = (0..=text.len()).filter_map(|at| text.split_at_checked(at));
+    let mut kept = cuts.filter_map(|(head, tail)| {
+        let (kept, cut) = if suffix { (head, tail) } else { (tail, head) };
+        glob_matches(pattern, cut).then_some(kept)
+    });
+    Some(if suffix == longest { kept.next() } else { kept.next_back() }.unwrap_or(text))
+}

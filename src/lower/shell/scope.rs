@@ -1,0 +1,236 @@
+//! What the shell remembers: variables, functions, aliases, options and the working directory.
+//!
+//! After a branch a name may hold one of several values. Every change is journalled, so that a
+//! branch or subshell is undone at the cost of what it changed.
+
+use std::rc::Rc;
+
+use compact_str::format_compact;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::tree::Node;
+use crate::{
+    limits,
+    lower::stream::{Commands, unknown},
+    text::Text,
+};
+
+// State that is no variable is kept under names that no variable can have.
+pub const FOLDER: &str = ".";
+pub const FOLDER_STACK: &str = "..";
+pub const POSITIONAL: &str = "@";
+pub const ERREXIT: &str = "-e";
+pub const PIPEFAIL: &str = "-o pipefail";
+pub const ALLEXPORT: &str = "-a";
+
+pub fn function_key(name: &str) -> Text {
+    format_compact!("{name}()")
+}
+
+pub fn alias_key(name: &str) -> Text {
+    format_compact!("{name}=")
+}
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    Unset,
+    Text(Text),
+    List(Rc<Vec<Text>>),
+    Function(Function),
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub body: Rc<Node>,
+    /// The code that defines it.
+    pub code: Option<usize>,
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Unset, Self::Unset) => true,
+            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::List(a), Self::List(b)) => Rc::ptr_eq(a, b) || a == b,
+            (Self::Function(a), Self::Function(b)) => Rc::ptr_eq(&a.body, &b.body),
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Binding {
+    /// One for each way that the code may have gone.
+    pub values: SmallVec<[Value; 1]>,
+    /// The commands whose output it holds.
+    pub from: Commands,
+    pub exported: bool,
+    process: usize,
+    machine: usize,
+}
+
+/// The last binding of each name that some code changed.
+pub type Changes = FxHashMap<Text, Option<Binding>>;
+
+#[derive(Default)]
+pub struct Scope {
+    bindings: FxHashMap<Text, Binding>,
+    journal: Vec<(Text, Option<Binding>)>,
+    /// Every name that has been exported, whether or not it still is.
+    exports: Vec<Text>,
+    /// How many shells deep we are. Of an outer shell's names only the exported are seen.
+    pub process: usize,
+    /// How many machines away we are. Nothing of another machine's is seen.
+    pub machine: usize,
+}
+
+impl Scope {
+    pub fn is_empty(&self) -> bool {
+        self.bindings.is_empty()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Binding> {
+        self.bindings.get(name).filter(|binding| {
+            binding.machine == self.machine
+                && (binding.process == self.process || binding.exported || name == FOLDER)
+        })
+    }
+
+    /// Whether a shell option is on, whichever way the code went.
+    pub fn is_on(&self, option: &str) -> bool {
+        self.get(option).is_some_and(|binding| !binding.values.contains(&Value::Unset))
+    }
+
+    pub fn set(&mut self, name: &str, value: Value) {
+        self.set_from(name, value, Commands::new());
+    }
+
+    pub fn set_from(&mut self, name: &str, value: Value, from: Commands) {
+        let inherited = matches!(name, "HOME" | "PATH" | "TMPDIR");
+        let exported = self.get(name).map_or(inherited, |binding| binding.exported);
+        let (process, machine) = (self.process, self.machine);
+        self.put(name, Some(Binding { values: smallvec![value], from, exported, process, machine }));
+        if inherited {
+            self.export(name);
+        }
+    }
+
+    pub fn export(&mut self, name: &str) {
+        if let Some(binding) = self.get(name) {
+            self.put(name, Some(Binding { exported: true, ..binding.clone() }));
+            if !self.exports.iter().any(|known| known == name) {
+                self.exports.push(name.into());
+            }
+        }
+    }
+
+    /// How many names [`Self::environment`] looks at.
+    pub fn export_count(&self) -> usize {
+        self.exports.len()
+    }
+
+    /// The exported variables, each with every value that it may have.
+    pub fn environment(&self) -> Vec<(Text, Text)> {
+        let mut environment = Vec::new();
+        for name in &self.exports {
+            let binding = self.get(name).filter(|binding| binding.exported);
+            for value in binding.iter().flat_map(|binding| &binding.values) {
+                if let Value::Text(text) = value {
+                    environment.push((name.clone(), text.clone()));
+                }
+            }
+        }
+        environment
+    }
+
+    /// The binding of `name` as it stands, to be [`put`](Self::put) back later.
+    pub fn save(&self, name: &str) -> (Text, Option<Binding>) {
+        (name.into(), self.bindings.get(name).cloned())
+    }
+
+    pub fn put(&mut self, name: &str, binding: Option<Binding>) {
+        let old = self.replace(name, binding);
+        self.journal.push((name.into(), old));
+    }
+
+    fn replace(&mut self, name: &str, binding: Option<Binding>) -> Option<Binding> {
+        match binding {
+            Some(binding) => self.bindings.insert(name.into(), binding),
+            None => self.bindings.remove(name),
+        }
+    }
+
+    pub fn mark(&self) -> usize {
+        self.journal.len()
+    }
+
+    /// Takes back all that was done since `mark`.
+    pub fn undo(&mut self, mark: usize) -> Changes {
+        let mut changes = Changes::default();
+        while let Some((name, old)) = (self.mark() > mark).then(|| self.journal.pop()).flatten() {
+            let last = self.replace(&name, old);
+            changes.entry(name).or_insert(last);
+        }
+        changes
+    }
+
+    /// Takes in that exactly one of `ways` happened.
+    pub fn join(&mut self, ways: Vec<Changes>) {
+        let count = ways.len();
+        let mut joined = FxHashMap::<Text, Vec<Option<Binding>>>::default();
+        for (name, binding) in ways.into_iter().flatten() {
+            joined.entry(name).or_default().push(binding);
+        }
+        for (name, mut bindings) in joined {
+            if bindings.len() < count {
+                bindings.push(self.get(&name).cloned());
+            }
+            self.put(&name, bindings.into_iter().reduce(either).flatten());
+        }
+    }
+
+    /// Takes in that each change since `mark` may not have happened. Returns whether that gave
+    /// another value to a name that had one before.
+    pub fn doubt(&mut self, mark: usize) -> bool {
+        let mut earlier = FxHashMap::<Text, (bool, Option<Binding>)>::default();
+        for (name, old) in self.journal.get(mark..).unwrap_or_default() {
+            earlier
+                .entry(name.clone())
+                .and_modify(|(_, known)| *known = either(known.take(), old.clone()))
+                .or_insert_with(|| (old.is_some() || name == FOLDER, old.clone()));
+        }
+        let mut widened = false;
+        for (name, (was_set, old)) in earlier {
+            let count = |binding: &Option<Binding>| binding.as_ref().map_or(1, |b| b.values.len());
+            let before = count(&old);
+            let binding = either(self.bindings.get(&name).cloned(), old);
+            widened |= was_set && count(&binding) > before;
+            self.put(&name, binding);
+        }
+        widened
+    }
+}
+
+/// A binding that holds the values of both.
+fn either(a: Option<Binding>, b: Option<Binding>) -> Option<Binding> {
+    let (mut binding, values) = match (a, b) {
+        (None, None) => return None,
+        (Some(only), None) | (None, Some(only)) => (only, smallvec![Value::Unset]),
+        (Some(mut a), Some(b)) => {
+            a.exported |= b.exported;
+            a.from.extend(b.from);
+            a.from.sort_unstable();
+            a.from.dedup();
+            (a, b.values)
+        }
+    };
+    for value in values {
+        let is_full = binding.values.len() >= limits::READINGS;
+        let value = if is_full { Value::Text(unknown()) } else { value };
+        if !binding.values.contains(&value) {
+            binding.values.push(value);
+        }
+    }
+    Some(binding)
+}

@@ -1,0 +1,270 @@
+//! Follows the control flow of shell code: lists, pipes, branches and loops.
+
+use super::{
+    scope::{ERREXIT, Function, PIPEFAIL, POSITIONAL, Value, function_key},
+    status::{Blame, Ran},
+    tree::{Branch, Link, Node, Word},
+};
+use crate::{
+    action::cause,
+    limits,
+    lower::{
+        Frame, Lowering,
+        stream::{Commands, Stream, unknown},
+    },
+    text::{Text, UNKNOWN},
+};
+
+impl Lowering<'_> {
+    pub(super) fn walk(&mut self, node: &Node, input: &Stream) -> Ran {
+        if !self.spend(1) {
+            return Ran::default();
+        }
+        match node {
+            Node::Simple(simple) => self.each_reading(|this| this.simple(simple, input)),
+            Node::List(nodes) => self.sequence(nodes, input),
+            Node::Chain(links) => self.chain(links, input),
+            Node::Pipeline(stages) => self.pipeline(stages, input),
+            Node::Branches(branches) => self.nested(|this| this.branches(branches, input)),
+            _ => self.nested(|this| this.compound(node, input)),
+        }
+    }
+
+    fn compound(&mut self, node: &Node, input: &Stream) -> Ran {
+        match node {
+            Node::Not(node) => Ran::unclear(self.tested(node, input).output),
+            Node::Background(node) => {
+                Ran::printing(self.subshell(|this| this.walk(node, input)).output)
+            }
+            Node::Subshell(node) => self.subshell(|this| this.walk(node, input)),
+            Node::Redirected(node, redirects) => self.each_reading(|this| {
+                this.redirected(redirects, input, false, |this, input| this.walk(node, input))
+            }),
+            Node::For { name, words, body } => {
+                self.each_reading(|this| this.for_loop(name, words.as_deref(), body, input))
+            }
+            Node::While { test, body } => self.while_loop(test, body, input),
+            Node::Function { name, body } => {
+                let function = Function { body: body.clone(), code: self.frame.code };
+                self.shell.scope.set(&function_key(name), Value::Function(function));
+                Ran::default()
+            }
+            Node::Test(word) => self.each_reading(|this| {
+                this.expand_text(word, &mut Commands::new());
+                Ran::unclear(Stream::default())
+            }),
+            Node::Unreadable(range) => {
+                // With the unknown parts filled in, it may well parse.
+                let code = self.frame.code.and_then(|code| self.effects.codes.get(code));
+                let is_partial = code.is_some_and(|code| code.from.is_some() && code.text.contains(UNKNOWN));
+                let cause = if is_partial { cause::DYNAMIC } else { cause::SYNTAX };
+                self.opaque(cause, self.frame.via, Some(range));
+                Ran::unclear(Stream::unknown(Commands::new()))
+            }
+            _ => self.walk(node, input),
+        }
+    }
+
+    /// Runs `run` in a copy of the shell, whose changes are then forgotten.
+    pub fn subshell<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let (mark, traps) = (self.shell.scope.mark(), self.shell.traps.len());
+        let ran = run(self);
+        self.run_traps(traps);
+        self.shell.scope.undo(mark);
+        ran
+    }
+
+    /// What `node` prints when it is substituted.
+    pub(super) fn substitute(&mut self, node: &Node, input: &Stream) -> Stream {
+        let frame = Frame { captured: true, ..self.frame };
+        let run = |this: &mut Self| this.subshell(|this| this.walk(node, input));
+        self.nested(|this| this.within(frame, run)).output
+    }
+
+    /// Runs code whose failure is looked at, and so does not end the shell under `set -e`.
+    fn tested(&mut self, node: &Node, input: &Stream) -> Ran {
+        self.within(Frame { tested: true, ..self.frame }, |this| this.walk(node, input))
+    }
+
+    /// Runs code that may not be reached.
+    fn perhaps(&mut self, node: &Node, input: &Stream, tested: bool) -> Ran {
+        let tested = tested || self.frame.tested;
+        let frame = Frame { tested, branches: self.frame.branches + 1, ..self.frame };
+        self.within(frame, |this| this.walk(node, input))
+    }
+
+    fn sequence(&mut self, nodes: &[Node], input: &Stream) -> Ran {
+        let mut all = Ran::default();
+        let outer = self.frame.branches;
+        for (index, node) in nodes.iter().enumerate() {
+            let errexit = !self.frame.tested && self.shell.scope.is_on(ERREXIT);
+            let exits = self.shell.exits;
+            let ran = self.walk(node, input);
+            // What follows an `exit` that may have been taken may not be reached.
+            self.frame.branches += usize::from(self.shell.exits > exits);
+            let ends_on_failure = match node {
+                Node::Chain(links) => links.last().is_some_and(gives_up),
+                Node::Not(_) => false,
+                _ => errexit,
+            };
+            self.collect(&mut all.output, ran.output);
+            if ends_on_failure || index + 1 == nodes.len() {
+                all.sure.extend(ran.sure);
+                all.blame = all.blame.or(ran.blame);
+            }
+        }
+        self.frame.branches = outer;
+        self.assure(&all.sure);
+        all
+    }
+
+    fn chain(&mut self, links: &[(Link, Node)], input: &Stream) -> Ran {
+        let mut all = Ran::default();
+        let start = self.shell.scope.mark();
+        // From here on, changes depend on a command that may fail.
+        let mut doubtful = None;
+        for (index, link @ (kind, node)) in links.iter().enumerate() {
+            let is_last = index + 1 == links.len();
+            if *kind == Link::Or && node.exit().is_some() {
+                let ran = self.subshell(|this| this.perhaps(node, input, false));
+                self.collect(&mut all.output, ran.output);
+                doubtful = None;
+                if !gives_up(link) {
+                    (all.sure, all.blame) = (Commands::new(), Blame::Unclear);
+                }
+                continue;
+            }
+            if *kind == Link::Or {
+                self.assure(&std::mem::take(&mut all.sure));
+                // The command before may be a `cd` that failed.
+                if links.get(index.wrapping_sub(1)).is_some_and(|(_, last)| last.name() == Some("cd")) {
+                    self.shell.scope.doubt(start);
+                }
+                all.blame = Blame::Unclear;
+                doubtful.get_or_insert(self.shell.scope.mark());
+            }
+            let ran = match index {
+                0 => self.tested(node, input),
+                _ => self.perhaps(node, input, !is_last),
+            };
+            if *kind == Link::And {
+                all.sure.extend(ran.sure);
+            }
+            self.collect(&mut all.output, ran.output);
+            all.blame = all.blame.or(ran.blame);
+            if !matches!(all.blame, Blame::Nothing) {
+                doubtful.get_or_insert(self.shell.scope.mark());
+            }
+        }
+        self.assure(&all.sure);
+        if let Some(mark) = doubtful {
+            self.spend(self.shell.scope.mark().saturating_sub(mark));
+            self.shell.scope.doubt(mark);
+        }
+        all
+    }
+
+    fn pipeline(&mut self, stages: &[Node], input: &Stream) -> Ran {
+        let pipefail = self.shell.scope.is_on(PIPEFAIL);
+        let mut all = Ran::default();
+        for (index, stage) in stages.iter().enumerate() {
+            let is_last = index + 1 == stages.len();
+            let frame = Frame { captured: self.frame.captured || !is_last, ..self.frame };
+            let input = if index == 0 { input } else { &all.output };
+            let ran = self.within(frame, |this| this.subshell(|this| this.walk(stage, input)));
+            all.output = ran.output;
+            if pipefail || is_last {
+                // `tee` and `tail` do not fail on a pipe.
+                let is_filter = matches!(stage.name(), Some("tee" | "tail" | "head" | "cat"));
+                all.sure.extend(ran.sure);
+                if !(pipefail && index > 0 && is_filter) {
+                    all.blame = all.blame.or(ran.blame);
+                }
+            }
+        }
+        all
+    }
+
+    fn branches(&mut self, branches: &[Branch], input: &Stream) -> Ran {
+        let mut output: Option<Stream> = None;
+        let mut ways = Vec::new();
+        for Branch { test, body } in branches {
+            let sure = test.as_ref().map(|test| self.tested(test, input).sure).unwrap_or_default();
+            let mark = self.shell.scope.mark();
+            let ran = self.perhaps(body, input, false);
+            self.assure(&sure);
+            let changes = self.shell.scope.undo(mark);
+            if body.exit().is_none() {
+                ways.push(changes);
+            }
+            match &mut output {
+                Some(output) => output.or(ran.output),
+                None => output = Some(ran.output),
+            }
+        }
+        if branches.iter().all(|branch| branch.test.is_some()) {
+            ways.push(Default::default());
+        }
+        self.shell.scope.join(ways);
+        Ran::unclear(output.unwrap_or_default())
+    }
+
+    fn for_loop(&mut self, name: &str, words: Option<&[Word]>, body: &Node, input: &Stream) -> Ran {
+        let mut from = Commands::new();
+        let values: Vec<Text> = match words {
+            Some(words) => self.expand_words(words, &mut from).into_iter().map(|arg| arg.text).collect(),
+            None => self.list(POSITIONAL).map_or_else(|| vec![unknown()], |words| words.to_vec()),
+        };
+        let mut output = Stream::default();
+        for value in values {
+            self.shell.scope.set_from(name, Value::Text(value), from.clone());
+            let ran = self.perhaps(body, input, false);
+            self.collect(&mut output, ran.output);
+        }
+        Ran::unclear(output)
+    }
+
+    fn while_loop(&mut self, test: &Node, body: &Node, input: &Stream) -> Ran {
+        let mut output = Stream::default();
+        let mut round = |this: &mut Self, input: &Stream| {
+            let sure = this.tested(test, input).sure;
+            let mark = this.shell.scope.mark();
+            let ran = this.perhaps(body, input, false);
+            this.assure(&sure);
+            this.collect(&mut output, ran.output);
+            this.spend(this.shell.scope.mark().saturating_sub(mark));
+            this.shell.scope.doubt(mark)
+        };
+        let first = match test {
+            Node::Chain(links) => links.first().map_or(test, |(_, first)| first),
+            _ => test,
+        };
+        let text = (first.name() == Some("read")).then(|| self.written_text(input));
+        match text.filter(|text| (1..=limits::EXPANSION).contains(&text.lines().count())) {
+            Some(text) => {
+                for line in text.lines() {
+                    round(self, &Stream::text(line, input.from.clone()));
+                }
+            }
+            // A second round sees what the first one changed.
+            None => drop(round(self, input) && round(self, input)),
+        }
+        Ran::unclear(output)
+    }
+
+    /// Adds to the output of the code so far, if anything reads it.
+    fn collect(&mut self, output: &mut Stream, more: Stream) {
+        if self.frame.captured {
+            self.append(output, more);
+        }
+    }
+}
+
+/// Whether a link is `|| exit 1` or its like, which passes a failure on.
+fn gives_up((link, node): &(Link, Node)) -> bool {
+    let fails = |exit: &super::tree::Simple| match exit.words.get(1) {
+        Some(status) => status.bare() != Some("0"),
+        None => matches!(node, Node::Simple(_)),
+    };
+    *link == Link::Or && node.exit().is_some_and(fails)
+}
