@@ -32,5 +32,6 @@ pub(crate) enum Property {
     Recursive,
     Unresolved,
     Remote,
+    Scripted,
     Attributed,
 }

@@ -87,7 +87,7 @@ fn approves(decision: &Decision) -> bool {
     if !io::stdin().is_terminal() {
         return false;
     }
-    eprint!("{}\nAllow it? [y/N] ", decision.question());
+    eprint!("{}\nAllow it? [y/N] ", decision.objections());
     let mut answer = String::new();
     io::stdin().read_line(&mut answer).is_ok() && answer.trim().eq_ignore_ascii_case("y")
 }

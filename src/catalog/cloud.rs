@@ -23,19 +23,19 @@ const COMPOSE: &[Program] = &[
 ];
 
 pub const PROGRAMS: &[Program] = &[
-    entry("docker|podman|nerdctl", "-H|--host= -c|--context= -l|--log-level= -D|--debug --tls --tlsverify --remote --help", &[]).greedy().with(&[
+    entry("docker podman nerdctl", "-H|--host= -c|--context= -l|--log-level= -D|--debug --tls --tlsverify --remote --help", &[]).greedy().with(&[
         entry("compose", COMPOSE_OPTIONS, &[]).with(COMPOSE),
         entry("container", "", &[]).with(&[REMOVE, INSIDE, START, PRUNE]),
-        entry("volume|system|image|network|builder", "", &[]).with(&[REMOVE, PRUNE, entry("ls|list", "-q|--quiet -f|--filter=", &[])]),
+        entry("volume system image network builder", "", &[]).with(&[REMOVE, PRUNE, entry("ls|list", "-q|--quiet -f|--filter=", &[])]),
         entry("build", "-t|--tag= -f|--file= -q|--quiet --pull --push --load", &[]),
         entry("cp", "-a|--archive", &[]).by(Handler::Transfer(super::Transfer::Sync)),
         REMOVE,
         INSIDE,
         START,
     ]),
-    entry("docker-compose|podman-compose", COMPOSE_OPTIONS, &[]).greedy().with(COMPOSE),
+    entry("docker-compose podman-compose", COMPOSE_OPTIONS, &[]).greedy().with(COMPOSE),
     entry(
-        "kubectl|oc",
+        "kubectl oc",
         "-n|--namespace= -f|--filename= -l|--selector= -o|--output= -k|--kustomize= -c|--container= -s|--server= -v= \
          -A|--all-namespaces -R|--recursive -w|--watch -h|--help --all --force --wait? --dry-run? --cascade? --now \
          --ignore-not-found --insecure-skip-tls-verify --match-server-version --warnings-as-errors",
@@ -43,25 +43,25 @@ pub const PROGRAMS: &[Program] = &[
     )
     .greedy()
     .with(&[
-        entry("exec|rsh", "-i|--stdin -t|--tty -q|--quiet", &[Plain, Command]).by(Handler::Remote),
-        entry("run|debug", "-i|--stdin -t|--tty --rm --command --env=env", &[AfterDashes]).by(Handler::Remote),
+        entry("exec rsh", "-i|--stdin -t|--tty -q|--quiet", &[Plain, Command]).by(Handler::Remote),
+        entry("run debug", "-i|--stdin -t|--tty --rm --command --env=env", &[AfterDashes]).by(Handler::Remote),
         entry("logs", "-f|--follow -p|--previous", &[]),
         entry("cp", "", &[]).by(Handler::Transfer(super::Transfer::Sync)),
     ]),
-    entry("minikube|microk8s|k3s", "-p|--profile=", &[Command]),
+    entry("minikube microk8s k3s", "-p|--profile=", &[Command]),
     entry("helm", "-n|--namespace= -f|--values= -h|--help --dry-run? --debug --wait --install --atomic --keep-history", &[])
         .greedy()
         .with(&[entry("uninstall|delete|del|un", "", &[])]),
     entry(
-        "terraform|tofu|terragrunt",
+        "terraform tofu terragrunt",
         "-chdir= -var= -var-file= -target= -out=write -state= -replace= -parallelism= -lock-timeout= -backend-config= \
          -auto-approve|--auto-approve -destroy|--destroy -help|--help|-h --terragrunt-working-dir|--working-dir=",
         &[],
     )
     .single_dash(),
-    entry("pulumi|cdk|sst|serverless|sls", "-s|--stack|--stage= -C|--cwd= -c|--context= --profile= -r|--region= -y|--yes -f|--force -h|--help", &[]).packaged(),
+    entry("pulumi cdk sst serverless sls", "-s|--stack|--stage= -C|--cwd= -c|--context= --profile= -r|--region= -y|--yes -f|--force -h|--help", &[]).packaged(),
     entry(
-        "aws|awslocal",
+        "aws awslocal",
         "--debug --version --cli-auto-prompt --recursive --force --delete --dryrun --dry-run --quiet --follow \
          --only-show-errors --human-readable --summarize --skip-final-snapshot --with-decryption --generate-cli-skeleton?",
         &[],
@@ -74,13 +74,13 @@ pub const PROGRAMS: &[Program] = &[
     entry("gcloud", "-q|--quiet -h|--help -r|--recursive --async --force --all --log-http --user-output-enabled", &[]).greedy(),
     entry("gsutil", "-o= -h= -u= -i=", &[]),
     entry("az", "-g|--resource-group= -n|--name= -o|--output= -l|--location= -s= -y|--yes -h|--help --debug --verbose --only-show-errors --force --all", &[]).greedy(),
-    entry("eksctl|doctl|hcloud", "-f|--config-file= -r|--region= -n|--name= -h|--help --force --wait", &[]).greedy(),
-    entry("vercel|vc", "-S|--scope= -t|--token= -A|--local-config= -Q|--global-config= -T|--team= -e|--env= --cwd= -y|--yes -h|--help", &[]).packaged(),
-    entry("netlify|firebase", "-s|--site= -P|--project= -d|--dir= -f|--force -h|--help", &[]).packaged(),
+    entry("eksctl doctl hcloud", "-f|--config-file= -r|--region= -n|--name= -h|--help --force --wait", &[]).greedy(),
+    entry("vercel vc", "-S|--scope= -t|--token= -A|--local-config= -Q|--global-config= -T|--team= -e|--env= --cwd= -y|--yes -h|--help", &[]).packaged(),
+    entry("netlify firebase", "-s|--site= -P|--project= -d|--dir= -f|--force -h|--help", &[]).packaged(),
     entry("wrangler", "-e|--env= -c|--config= --name= -h|--help", &[])
         .packaged()
         .with(&[entry("d1", "", &[]).with(&[entry("execute", "--command=sql --file=sqlfile", &[]).by(Handler::Sql)])]),
-    entry("fly|flyctl", "-a|--app= -c|--config= -o|--org= -r|--region= -y|--yes -h|--help", &[])
+    entry("fly flyctl", "-a|--app= -c|--config= -o|--org= -r|--region= -y|--yes -h|--help", &[])
         .with(&[entry("ssh", "", &[]).with(&[entry("console", "-C|--command=line", &[]).by(Handler::Remote)])]),
     entry("heroku", "-a|--app= -r|--remote= --confirm= -h|--help", &[]).with(&[
         entry("run", "", &[Line]).by(Handler::Remote),

@@ -7,18 +7,18 @@ const COPYING: &str = "-r|-R|--recursive:recursive -a|--archive:recursive -t|--t
 
 pub const PROGRAMS: &[Program] = &[
     entry(
-        "rm|grm",
+        "rm grm",
         "-r|-R|--recursive:recursive -f|--force -d|--dir -v|--verbose -i --interactive? --no-preserve-root --help:dry --version:dry",
         &[Delete],
     )
     .abbreviating(),
-    entry("rmdir|unlink", "-p|--parents", &[Delete]),
-    entry("shred|srm", "-u|--remove? -n|--iterations= -s|--size= -z|--zero -f|--force -r:recursive --random-source=", &[Delete]).abbreviating(),
-    entry("rimraf|del-cli|premove", "-g|--glob --dry-run:dry", &[Delete]).recursive().packaged(),
+    entry("rmdir unlink", "-p|--parents", &[Delete]),
+    entry("shred srm", "-u|--remove? -n|--iterations= -s|--size= -z|--zero -f|--force -r:recursive --random-source=", &[Delete]).abbreviating(),
+    entry("rimraf del-cli premove", "-g|--glob --dry-run:dry", &[Delete]).recursive().packaged(),
     entry("shx", "", &[Command]).packaged(),
-    entry("trash|trash-put", "", &[Delete]).recursive(),
-    entry("cp|gcp", COPYING, &[]).by(Handler::Transfer(Transfer::Copy)).abbreviating(),
-    entry("mv|gmv", COPYING, &[]).by(Handler::Transfer(Transfer::Move)).abbreviating(),
+    entry("trash trash-put", "", &[Delete]).recursive(),
+    entry("cp gcp", COPYING, &[]).by(Handler::Transfer(Transfer::Copy)).abbreviating(),
+    entry("mv gmv", COPYING, &[]).by(Handler::Transfer(Transfer::Move)).abbreviating(),
     entry("ln", "-s|--symbolic -f|--force -t|--target-directory=target -T|--no-target-directory -n|--no-dereference -S|--suffix=", &[])
         .by(Handler::Transfer(Transfer::Link))
         .abbreviating(),
@@ -39,17 +39,17 @@ pub const PROGRAMS: &[Program] = &[
     entry("touch", "-r|--reference= -d|--date= -t=", &[Write]).reliable(),
     entry("truncate", "-s|--size= -r|--reference=", &[Write]),
     entry("chmod", "-R|--recursive:recursive", &[]).by(Handler::Chmod),
-    entry("chown|chgrp|chattr", "-R|--recursive:recursive", &[Plain, Write]),
+    entry("chown chgrp chattr", "-R|--recursive:recursive", &[Plain, Write]),
     entry("tee", "-a|--append", &[]).by(Handler::Tee),
     entry("sponge", "-a", &[]).by(Handler::Tee),
     entry("dd", "", &[]).by(Handler::Dd),
-    entry("ls|gls", "-d|--directory -l -a|--all -R|--recursive -I|--ignore= -w|--width= --color?", &[]).by(Handler::Prints(Printer::List)),
+    entry("ls gls", "-d|--directory -l -a|--all -R|--recursive -I|--ignore= -w|--width= --color?", &[]).by(Handler::Prints(Printer::List)),
     entry("tree", "-L= -I= -P= -o=write", &[]),
-    entry("du|stat|file", "-d|--max-depth= -c|--format=", &[]),
-    entry("find|gfind", "", &[]).by(Handler::Find).verbatim(),
-    entry("fd|fdfind", "", &[]).by(Handler::Fd).verbatim(),
+    entry("du stat file", "-d|--max-depth= -c|--format=", &[]),
+    entry("find gfind", "", &[]).by(Handler::Find).verbatim(),
+    entry("fd fdfind", "", &[]).by(Handler::Fd).verbatim(),
     entry(
-        "tar|gtar|bsdtar",
+        "tar gtar bsdtar",
         "-c|--create -x|--extract|--get -t|--list -r|--append -u|--update -f|--file=input -C|--directory=target \
          -O|--to-stdout --remove-files --exclude= -X|--exclude-from= -T|--files-from= -I|--use-compress-program= \
          --strip-components= --transform= --owner= --group= -z|--gzip -v|--verbose",
@@ -59,11 +59,11 @@ pub const PROGRAMS: &[Program] = &[
     .abbreviating(),
     entry("zip", "-r|--recurse-paths:recursive -x|--exclude= -i|--include= -P|--password=", &[Write, Read]),
     entry("unzip", "-d=write -x= -P=", &[Read, Plain]),
-    entry("gzip|gunzip|xz|unxz|bzip2|bunzip2|zstd", "-c|--stdout -d|--decompress -o=write -S|--suffix= -T|--threads=", &[Read]),
+    entry("gzip gunzip xz unxz bzip2 bunzip2 zstd", "-c|--stdout -d|--decompress -o=write -S|--suffix= -T|--threads=", &[Read]),
     entry("patch", "-p|--strip= -i|--input=input -d|--directory=folder -o|--output=write --dry-run:dry -R|--reverse -F|--fuzz= -r|--reject-file=", &[Write, Input])
         .by(Handler::Patch),
-    entry("apply_patch|applypatch", "", &[Code]).by(Handler::Patch),
-    entry("vi|vim|nvim|ex|ed|nano|emacs", "-c|--cmd= -u= -S= --eval=", &[Write]).plus_options(),
+    entry("apply_patch applypatch", "", &[Code]).by(Handler::Patch),
+    entry("vi vim nvim ex ed nano emacs", "-c|--cmd= -u= -S= --eval=", &[Write]).plus_options(),
     entry("prettier", "-w|--write:inplace --config= --ignore-path= --log-level= --parser= --plugin=", &[Edit]).recursive().packaged(),
-    entry("gofmt|goimports", "-w:inplace -r= -local=", &[Edit]).single_dash().recursive(),
+    entry("gofmt goimports", "-w:inplace -r= -local=", &[Edit]).single_dash().recursive(),
 ];

@@ -13,7 +13,7 @@ const HISTORY: &str = "-n|--max-count= -p|-u|--patch -S= -G= -L= -U|--unified? -
 const GIT: &[Program] = &[
     entry("status", "-s|--short -b|--branch -u|--untracked-files? --porcelain? --ignored?", &[]),
     git("diff", HISTORY, Git::Diff),
-    entry("log|reflog|shortlog|rev-list|whatchanged", HISTORY, &[]),
+    entry("log reflog shortlog rev-list whatchanged", HISTORY, &[]),
     entry("add|stage", "-A|--all -u|--update -f|--force -p|--patch -n|--dry-run -N|--intent-to-add --chmod=", &[]),
     entry(
         "commit",
@@ -30,7 +30,7 @@ const GIT: &[Program] = &[
          --atomic --porcelain --progress --repo= --receive-pack|--exec= --recurse-submodules=",
         &[],
     ),
-    git("show|cat-file", HISTORY, Git::Show),
+    git("show cat-file", HISTORY, Git::Show),
     git(
         "checkout",
         "-b=target -B=target --orphan=target -f|--force -t|--track?target -d|--detach:target -p|--patch -m|--merge \
@@ -54,7 +54,7 @@ const GIT: &[Program] = &[
     entry("stash", "-m|--message= -u|--include-untracked -a|--all -k|--keep-index -p|--patch -q|--quiet", &[]),
     entry("tag", "-a|--annotate -m|--message= -F|--file=read -d|--delete -f|--force -l|--list -s|--sign -u|--local-user= -n? --sort= --format= --points-at= --contains=", &[]),
     entry(
-        "merge|pull",
+        "merge pull",
         "-m|--message= -F|--file=read -s|--strategy= -X|--strategy-option= -S|--gpg-sign? -n|--no-stat -r|--rebase? \
          -f|--force --no-verify --no-verify-signatures --no-edit --no-ff --ff --ff-only --squash --abort --continue --depth=",
         &[],
@@ -64,7 +64,7 @@ const GIT: &[Program] = &[
         "-i|--interactive -x|--exec=line -s|--strategy= -X|--strategy-option= -S|--gpg-sign? -f|--force-rebase --onto= --no-verify --abort --continue --skip",
         &[],
     ),
-    entry("cherry-pick|revert", "-n|--no-commit -m|--mainline= -X|--strategy-option= -S|--gpg-sign? -e|--edit --no-edit", &[]),
+    entry("cherry-pick revert", "-n|--no-commit -m|--mainline= -X|--strategy-option= -S|--gpg-sign? -e|--edit --no-edit", &[]),
     entry("fetch", "-f|--force -p|--prune -t|--tags -a|--append -j|--jobs= --depth= --all --dry-run", &[]),
     entry("clone", "-b|--branch= -o|--origin= -c|--config= -j|--jobs= --depth= --filter= --reference= --mirror --bare", &[]),
     git("rev-parse", "--show-toplevel --short? --abbrev-ref?", Git::RevParse),
@@ -95,7 +95,7 @@ pub const PROGRAMS: &[Program] = &[
         .abbreviating()
         .keeping_options(),
     entry(
-        "gh|glab",
+        "gh glab",
         "-R|--repo= -t|--title= -b|--body= -F|--body-file=read -q|--jq= -L|--limit= -B|--base= -H|--head= -l|--label= \
          -a|--assignee= -A|--author= -S|--search= -w|--web -y|--yes -h|--help --draft --fill --force --watch --log \
          --log-failed --comments --patch --name-only --exit-status --dry-run --public --private --confirm --all",

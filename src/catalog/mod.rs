@@ -40,7 +40,7 @@ const TOPICS: [&[Program]; 10] = [
 static BY_NAME: LazyLock<FxHashMap<&str, &Program>> = LazyLock::new(|| {
     let mut by_name = FxHashMap::with_capacity_and_hasher(800, Default::default());
     for program in TOPICS.into_iter().flatten() {
-        by_name.extend(program.names.split('|').map(|name| (name, program)));
+        by_name.extend(program.names.split(' ').map(|name| (name, program)));
     }
     by_name
 });
@@ -48,7 +48,7 @@ static BY_NAME: LazyLock<FxHashMap<&str, &Program>> = LazyLock::new(|| {
 /// The entry for a program's base name. `python3.12` is `python`.
 pub(crate) fn program(name: &str) -> Option<&'static Program> {
     let unversioned = || BY_NAME.get(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
-    let is_versioned = |program: &&&Program| program.tongue().is_some() || program.names.starts_with("pip|");
+    let is_versioned = |program: &&&Program| program.tongue().is_some() || program.names.starts_with("pip ");
     BY_NAME.get(name).or_else(|| unversioned().filter(is_versioned)).copied()
 }
 
@@ -59,7 +59,7 @@ mod tests {
     fn check(programs: &[Program]) {
         let mut names = std::collections::HashSet::new();
         for program in programs {
-            for name in program.names.split('|') {
+            for name in program.names.split([' ', '|']) {
                 assert!(names.insert(name), "{name} is listed twice");
             }
             let mut options = std::collections::HashSet::new();

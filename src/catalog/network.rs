@@ -24,7 +24,7 @@ pub const PROGRAMS: &[Program] = &[
         &[Url],
     )
     .by(Handler::Wget),
-    entry("http|https|xh", "-a|--auth= -o|--output=write --session= --timeout=", &[]).by(Handler::Httpie),
-    entry("nc|ncat|netcat|telnet", "-w= -p= -s= -i= -q= -l|--listen:dry -c|--sh-exec=line", &[Url, Plain]),
-    entry("ssh|mosh|autossh", "-i= -p= -o= -l= -F= -J= -L= -R= -D= -E= -b= -c= -e= -m= -O= -S= -W= -w= -M -N:dry -G:dry", &[Plain, Line]).by(Handler::Remote),
+    entry("http https xh", "-a|--auth= -o|--output=write --session= --timeout=", &[]).by(Handler::Httpie),
+    entry("nc ncat netcat telnet", "-w= -p= -s= -i= -q= -l|--listen:dry -c|--sh-exec=line", &[Url, Plain]),
+    entry("ssh mosh autossh", "-i= -p= -o= -l= -F= -J= -L= -R= -D= -E= -b= -c= -e= -m= -O= -S= -W= -w= -M -N:dry -G:dry", &[Plain, Line]).by(Handler::Remote),
 ];

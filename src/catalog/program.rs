@@ -6,7 +6,7 @@ use super::{Handler, Tongue};
 /// several spellings.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Program {
-    /// Every name that it goes by, joined by `|`.
+    /// Those that share the entry, a space apart. `|` joins the aliases of one subcommand.
     pub names: &'static str,
     /// Options, a space apart. Each is its spellings joined by `|`, then `=` if it takes a value
     /// (`==` two, `?` one that can only be attached) or else `:`, then its [`Role`] if it has one.
@@ -175,29 +175,18 @@ impl Program {
     pub fn tongue(&self) -> Option<Tongue> {
         match self.handler? {
             Handler::Interpreter(tongue) | Handler::Runner(tongue) => Some(tongue),
-            _ => self.subcommand("run")?.tongue(),
+            _ => self.subcommand("run")?.0.tongue(),
         }
     }
 
-    pub fn subcommand(&self, word: &str) -> Option<&'static Self> {
-        let is_named = |names: &str| names.as_bytes().split(|byte| *byte == b'|').any(|name| name == word.as_bytes());
-        self.subcommands.iter().find(|subcommand| is_named(subcommand.names))
+    /// The entry for the subcommand `word`, and its aliases.
+    pub fn subcommand(&self, word: &str) -> Option<(&'static Self, &'static str)> {
+        self.subcommands.iter().find_map(|subcommand| Some((subcommand, item_with(subcommand.names, word)?)))
     }
 
-    /// The option that is spelt `name`. The text is searched where it lies, as a hook runs too
-    /// briefly to pay for building a table.
+    /// The option that is spelt `name`.
     pub fn option(&self, name: &str) -> Option<Opt> {
-        let (text, name) = (self.options.as_bytes(), name.as_bytes());
-        let start = memchr::memchr_iter(*name.last()?, text).find_map(|last| {
-            let start = (last + 1).checked_sub(name.len())?;
-            let is_whole = matches!(text.get(last + 1), None | Some(b' ' | b'|' | b'=' | b'?' | b':'))
-                && matches!(text.get(start.wrapping_sub(1)), None | Some(b' ' | b'|'));
-            (is_whole && text.get(start..=last) == Some(name)).then_some(start)
-        })?;
-        let (before, after) = text.split_at(start);
-        let first = before.iter().rposition(|byte| *byte == b' ').map_or(0, |space| space + 1);
-        let end = after.iter().position(|byte| *byte == b' ').map_or(text.len(), |length| start + length);
-        self.options.get(first..end).map(Opt::parse)
+        item_with(self.options, name).map(Opt::parse)
     }
 
     /// The only option whose long name starts with `start`.
@@ -206,6 +195,28 @@ impl Program {
         let mut options = specs.map(Opt::parse);
         options.next().filter(|_| options.next().is_none())
     }
+}
+
+/// The item of a list, a space apart, that has `name` among its spellings. The text is searched
+/// where it lies, as a hook runs too briefly to pay for building a table.
+fn item_with(list: &'static str, name: &str) -> Option<&'static str> {
+    let (text, name) = (list.as_bytes(), name.as_bytes());
+    if name.len() > text.len() {
+        return None;
+    }
+    let start = memchr::memchr_iter(*name.last()?, text).find_map(|last| {
+        let start = (last + 1).checked_sub(name.len())?;
+        let ends = match text.get(last + 1) {
+            Some(b'=' | b'?' | b':') => name.starts_with(b"-"),
+            next => matches!(next, None | Some(b' ' | b'|')),
+        };
+        let starts = matches!(text.get(start.wrapping_sub(1)), None | Some(b' ' | b'|'));
+        (starts && ends && text.get(start..=last) == Some(name)).then_some(start)
+    })?;
+    let (before, after) = text.split_at(start);
+    let first = before.iter().rposition(|byte| *byte == b' ').map_or(0, |space| space + 1);
+    let length = after.iter().position(|byte| *byte == b' ').unwrap_or(after.len());
+    list.get(first..start + length).filter(|_| !name.contains(&b' ') && !name.contains(&b'|'))
 }
 
 impl Opt {

@@ -110,6 +110,7 @@ impl<'a> View<'a> {
             Check::Property(Property::Recursive) => self.action.recursive,
             Check::Property(Property::Unresolved) => self.action.unresolved,
             Check::Property(Property::Remote) => self.action.remote,
+            Check::Property(Property::Scripted) => self.action.scripted,
             Check::Property(Property::Attributed) => self.scene.attribution().is_some(),
             Check::Tagged(tag) => self.tags[tag / 64] & 1 << (tag % 64) != 0,
             Check::Seen(counter, least) => self.tally.reaches(*counter, *least, self.at),

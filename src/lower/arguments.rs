@@ -135,7 +135,7 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    fn subcommand(&self, word: &Arg) -> Option<&'static Program> {
+    fn subcommand(&self, word: &Arg) -> Option<(&'static Program, &'static str)> {
         self.parsed.operands.is_empty().then(|| self.parsed.program.subcommand(&word.text))?
     }
 
@@ -153,11 +153,11 @@ impl<'a> Reader<'a, '_> {
             return self.command.flags.push(Flag { name: word.text.clone(), synonyms: "", value: None });
         }
         self.command.operands.push(word.text.clone());
-        let Some(subcommand) = self.subcommand(word) else { return self.parsed.operands.push(word) };
+        let Some((subcommand, aliases)) = self.subcommand(word) else { return self.parsed.operands.push(word) };
         if !self.parsed.program.keeps_options {
             self.outer.push(self.parsed.program);
         }
-        self.command.aliases.push(subcommand.names);
+        self.command.aliases.push(aliases);
         self.parsed.program = subcommand;
     }
 

@@ -67,6 +67,7 @@ struct ActionJson<'a> {
     recursive: bool,
     unresolved: bool,
     remote: bool,
+    scripted: bool,
     implied: Option<&'static str>,
     origin: Option<OriginJson>,
     verdict: Verdict,
@@ -139,6 +140,7 @@ impl Trace {
             recursive: action.recursive,
             unresolved: action.unresolved,
             remote: action.remote,
+            scripted: action.scripted,
             implied: action.implied.map(|implied| match implied {
                 Implied::Below => "below",
                 Implied::LinkTarget => "link-target",

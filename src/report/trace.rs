@@ -141,6 +141,7 @@ impl Trace {
             (action.recursive, "recursive"),
             (action.unresolved, "unresolved"),
             (action.remote, "remote"),
+            (action.scripted, "scripted"),
         ];
         let implied = action.implied.map(|implied| match implied {
             Implied::Below => "inside that folder",

@@ -80,6 +80,7 @@ pub(crate) enum Token {
     #[token("recursive", |_| Property::Recursive)]
     #[token("unresolved", |_| Property::Unresolved)]
     #[token("remote", |_| Property::Remote)]
+    #[token("scripted", |_| Property::Scripted)]
     #[token("attributed", |_| Property::Attributed)]
     Property(Property),
     #[token("tagged")]

@@ -123,7 +123,7 @@ impl Check {
             Self::Field(Field::Content, _) => Kinds::of(&[Write, Sql, Eval, Opaque]),
             Self::Field(Field::By | Field::Via | Field::From | Field::Arg, _)
             | Self::Keyed(Keyed::Flag | Keyed::Env, ..)
-            | Self::Property(Property::Unresolved | Property::Remote) => {
+            | Self::Property(Property::Unresolved | Property::Remote | Property::Scripted) => {
                 Kinds::of(&[Exec, Read, Write, Delete, Fetch, Sql, Eval, Opaque])
             }
             _ => Kinds::ALL,

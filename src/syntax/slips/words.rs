@@ -13,7 +13,7 @@ use crate::{
 const KEYWORDS: &str = "pass warn ask block match table include anchor require describe test trust \
     quick log grant all exec read write delete fetch sql eval opaque use \
     not tool harness agent mode cwd by via from arg path url content flag env input fact \
-    recursive unresolved remote attributed tagged seen \
+    recursive unresolved remote scripted attributed tagged seen \
     label tag because instead try incident intent gap owner catches spares misses remember forget \
     on run success failure refusal call given file optional program operands";
 

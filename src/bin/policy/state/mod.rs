@@ -16,4 +16,4 @@ pub mod redact;
 pub mod sessions;
 
 pub use format::{Time, digest};
-pub use recorded::{Recorded, recorded};
+pub use recorded::recorded;
