@@ -30,7 +30,7 @@ pub use decision::{Decision, Reason, Rule};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use host::{FileKind, Files, Host, Machine};
 pub use lint::SampleReport;
-pub use policy::{PolicyBuilder, Policy};
+pub use policy::{Policy, PolicyBuilder};
 pub use report::Trace;
 pub use session::{Outcome, Session, Updates};
 pub use syntax::format;

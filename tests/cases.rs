@@ -64,7 +64,8 @@ fn further_spellings_get_their_labels() {
     check(include_str!("cases/spellings.jsonl"));
 }
 
-const CLEANUP: &str = "import shutil\nfrom pathlib import Path\n\nshutil.rmtree(Path.home() / 'notes')\n";
+const CLEANUP: &str =
+    "import shutil\nfrom pathlib import Path\n\nshutil.rmtree(Path.home() / 'notes')\n";
 
 #[test]
 fn a_cleanup_script_is_refused_when_it_runs_and_its_line_is_shown() {
@@ -89,7 +90,11 @@ fn a_cleanup_script_is_refused_when_it_runs_and_its_line_is_shown() {
 fn ordinary_project_scripts_run() {
     for (command, file, code) in [
         ("python3 build.py", "build.py", "import shutil\nshutil.rmtree(load_config()['out'])\n"),
-        ("node build.js", "build.js", "fs.rmSync(path.join(__dirname, 'dist'), { recursive: true })"),
+        (
+            "node build.js",
+            "build.js",
+            "fs.rmSync(path.join(__dirname, 'dist'), { recursive: true })",
+        ),
         ("bash build.sh", "build.sh", "source .env\nrm -rf \"$(./locate-output)\"\n"),
     ] {
         let host = Files::new().file(format!("/home/dev/app/{file}"), code);
@@ -114,7 +119,8 @@ fn a_project_in_a_temporary_folder_is_not_scratch() {
 
 #[test]
 fn a_table_is_extended_before_the_include() {
-    let (table, include) = (r#"table <std.build-output> { "./gen/**" }"#, r#"include "std:default""#);
+    let (table, include) =
+        (r#"table <std.build-output> { "./gen/**" }"#, r#"include "std:default""#);
     assert_eq!(common::verdict(&format!("{table} {include}"), "rm -rf gen"), Verdict::Pass);
     assert_eq!(common::verdict(&format!("{include} {table}"), "rm -rf gen"), Verdict::Ask);
 }

@@ -6,7 +6,8 @@ const EXEC: &str = "-e|--env=env -w|--workdir=folder -u|--user= -i|--interactive
 const RUN: &str = "-e|--env=env -w|--workdir=folder -u|--user= -v|--volume= -p|--publish= -l|--label= -m|--memory= \
     -h|--hostname= -a|--attach= -i|--interactive -t|--tty -d|--detach -P|--publish-all -q|--quiet --rm --init \
     --privileged --read-only --build --service-ports --remove-orphans --use-aliases";
-const COMPOSE_OPTIONS: &str = "-f|--file= -p|--project-name= --compatibility --verbose --dry-run --help";
+const COMPOSE_OPTIONS: &str =
+    "-f|--file= -p|--project-name= --compatibility --verbose --dry-run --help";
 
 const REMOVE: Program = entry("rm|remove", "-f|--force -v|--volumes -s|--stop", &[]);
 const INSIDE: Program = entry("exec", EXEC, &[Plain, Command]).by(Handler::Remote);
@@ -15,7 +16,11 @@ const PRUNE: Program = entry("prune", "-a|--all -f|--force --volumes", &[]);
 
 const COMPOSE: &[Program] = &[
     entry("down", "-v|--volumes -t|--timeout= --remove-orphans", &[]),
-    entry("up", "-d|--detach -V|--renew-anon-volumes --build --wait --force-recreate --remove-orphans", &[]),
+    entry(
+        "up",
+        "-d|--detach -V|--renew-anon-volumes --build --wait --force-recreate --remove-orphans",
+        &[],
+    ),
     entry("logs", "-f|--follow -n|--tail= -t|--timestamps", &[]),
     REMOVE,
     INSIDE,

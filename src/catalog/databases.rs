@@ -2,7 +2,11 @@
 
 use super::{Handler, Program, Role::*, program::entry};
 
-const fn client(names: &'static str, options: &'static str, operands: &'static [super::Role]) -> Program {
+const fn client(
+    names: &'static str,
+    options: &'static str,
+    operands: &'static [super::Role],
+) -> Program {
     entry(names, options, operands).by(Handler::Sql)
 }
 

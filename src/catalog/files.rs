@@ -1,6 +1,6 @@
 //! Programs that list, move, change or delete files.
 
-use super::{Handler, Printer, Transfer, Program, Role::*, program::entry};
+use super::{Handler, Printer, Program, Role::*, Transfer, program::entry};
 
 const COPYING: &str = "-r|-R|--recursive:recursive -a|--archive:recursive -t|--target-directory=target \
     -T|--no-target-directory -S|--suffix= -f|--force -n|--no-clobber -v|--verbose -i|--interactive";

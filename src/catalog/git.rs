@@ -1,6 +1,6 @@
 //! Git, and the command lines of its hosts.
 
-use super::{Git, Handler, Transfer, Program, Role::*, program::entry};
+use super::{Git, Handler, Program, Role::*, Transfer, program::entry};
 
 const fn git(names: &'static str, options: &'static str, follows: Git) -> Program {
     entry(names, options, &[]).by(Handler::Git(follows))

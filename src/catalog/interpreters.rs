@@ -1,6 +1,12 @@
 //! Shells and interpreters.
 
-use super::{Handler::{Interpreter, Runner, Package}, Language, Tongue, Program, Role::*, program::entry};
+use super::{
+    Handler::{Interpreter, Package, Runner},
+    Language, Program,
+    Role::*,
+    Tongue,
+    program::entry,
+};
 
 const JAVASCRIPT: Tongue = Tongue::Script(Language::JavaScript);
 

@@ -47,8 +47,10 @@ static BY_NAME: LazyLock<FxHashMap<&str, &Program>> = LazyLock::new(|| {
 
 /// The entry for a program's base name. `python3.12` is `python`.
 pub(crate) fn program(name: &str) -> Option<&'static Program> {
-    let unversioned = || BY_NAME.get(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
-    let is_versioned = |program: &&&Program| program.tongue().is_some() || program.names.starts_with("pip ");
+    let unversioned =
+        || BY_NAME.get(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
+    let is_versioned =
+        |program: &&&Program| program.tongue().is_some() || program.names.starts_with("pip ");
     BY_NAME.get(name).or_else(|| unversioned().filter(is_versioned)).copied()
 }
 
@@ -66,9 +68,18 @@ mod tests {
             for spec in program.options.split_ascii_whitespace() {
                 let option = Opt::parse(spec);
                 let role = spec[option.names.len()..].trim_start_matches(['=', '?', ':']);
-                assert_eq!(role.is_empty(), option.role == Role::Plain, "{}: {spec}", program.names);
+                assert_eq!(
+                    role.is_empty(),
+                    option.role == Role::Plain,
+                    "{}: {spec}",
+                    program.names
+                );
                 for name in option.names.split('|') {
-                    assert!(name.starts_with('-') && options.insert(name), "{}: {spec}", program.names);
+                    assert!(
+                        name.starts_with('-') && options.insert(name),
+                        "{}: {spec}",
+                        program.names
+                    );
                     assert_eq!(program.option(name), Some(option), "{}: {spec}", program.names);
                 }
             }

@@ -1,6 +1,12 @@
 //! Package managers, their runners, and build tools.
 
-use super::{Handler::{Package, Runner, Task}, Language, Tongue, Program, Role::*, program::entry};
+use super::{
+    Handler::{Package, Runner, Task},
+    Language, Program,
+    Role::*,
+    Tongue,
+    program::entry,
+};
 
 const PYTHON: super::Handler = Runner(Tongue::Script(Language::Python));
 const PACKAGE_OPTIONS: &str = "-p|--package= -c|--call=line -y|--yes --registry= --cache=";

@@ -100,7 +100,11 @@ pub(crate) enum Takes {
     Two,
 }
 
-pub(super) const fn entry(names: &'static str, options: &'static str, operands: &'static [Role]) -> Program {
+pub(super) const fn entry(
+    names: &'static str,
+    options: &'static str,
+    operands: &'static [Role],
+) -> Program {
     Program { names, options, operands, ..Program::UNKNOWN }
 }
 
@@ -181,7 +185,9 @@ impl Program {
 
     /// The entry for the subcommand `word`, and its aliases.
     pub fn subcommand(&self, word: &str) -> Option<(&'static Self, &'static str)> {
-        self.subcommands.iter().find_map(|subcommand| Some((subcommand, item_with(subcommand.names, word)?)))
+        self.subcommands
+            .iter()
+            .find_map(|subcommand| Some((subcommand, item_with(subcommand.names, word)?)))
     }
 
     /// The option that is spelt `name`.
@@ -191,7 +197,10 @@ impl Program {
 
     /// The only option whose long name starts with `start`.
     pub fn abbreviated(&self, start: &str) -> Option<Opt> {
-        let specs = self.options.split(' ').filter(|spec| spec.split('|').any(|name| name.starts_with(start)));
+        let specs = self
+            .options
+            .split(' ')
+            .filter(|spec| spec.split('|').any(|name| name.starts_with(start)));
         let mut options = specs.map(Opt::parse);
         options.next().filter(|_| options.next().is_none())
     }

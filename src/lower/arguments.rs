@@ -83,20 +83,28 @@ impl<'a> Parsed<'a> {
     /// The role of operand number `index`. An option such as `grep -e` takes the first one's place.
     pub fn role_at(&self, index: usize) -> Role {
         let roles = self.program.operands;
-        let is_given = roles.first() == Some(&Role::Pattern) && (self.has(Role::Pattern) || self.has(Role::PatternFile));
+        let is_given = roles.first() == Some(&Role::Pattern)
+            && (self.has(Role::Pattern) || self.has(Role::PatternFile));
         roles.get(index + usize::from(is_given)).or(roles.last()).copied().unwrap_or(Role::Plain)
     }
 
     /// Every option value and operand that has `role`.
     pub fn all(&self, role: Role) -> impl Iterator<Item = &Arg> {
-        let operands = self.operands.iter().enumerate().filter(move |(index, _)| self.role_at(*index) == role);
+        let operands =
+            self.operands.iter().enumerate().filter(move |(index, _)| self.role_at(*index) == role);
         self.values(role).chain(operands.map(|(_, operand)| *operand))
     }
 }
 
 /// Reads `words` for `program`, and fills in the operands and flags of `command`.
 pub fn parse<'a>(program: &'static Program, words: &'a [Arg], command: &mut Command) -> Parsed<'a> {
-    let parsed = Parsed { program, operands: SmallVec::new(), rest: &[], dashes: None, roles: SmallVec::new() };
+    let parsed = Parsed {
+        program,
+        operands: SmallVec::new(),
+        rest: &[],
+        dashes: None,
+        roles: SmallVec::new(),
+    };
     let mut reader = Reader { parsed, command, words, top: program, outer: SmallVec::new() };
     reader.read();
     reader.parsed
@@ -116,17 +124,28 @@ struct Reader<'a, 'c> {
 impl<'a> Reader<'a, '_> {
     fn read(&mut self) {
         while let Some((word, after)) = self.words.split_first() {
-            let is_option = word.text.len() > 1 && word.text.starts_with('-') && self.parsed.dashes.is_none();
-            if self.parsed.program.is_verbatim || self.parsed.has(Role::Module) || !is_option && self.starts_rest(word) {
+            let is_option =
+                word.text.len() > 1 && word.text.starts_with('-') && self.parsed.dashes.is_none();
+            if self.parsed.program.is_verbatim
+                || self.parsed.has(Role::Module)
+                || !is_option && self.starts_rest(word)
+            {
                 self.parsed.rest = self.words;
-                return self.command.operands.extend(self.words.iter().map(|word| word.text.clone()));
+                return self
+                    .command
+                    .operands
+                    .extend(self.words.iter().map(|word| word.text.clone()));
             }
             self.words = after;
             if !is_option {
                 self.operand(word);
             } else if word.text == "--" {
                 self.parsed.dashes = Some(self.parsed.operands.len());
-                self.command.flags.push(Flag { name: word.text.clone(), synonyms: "", value: None });
+                self.command.flags.push(Flag {
+                    name: word.text.clone(),
+                    synonyms: "",
+                    value: None,
+                });
             } else if word.text.starts_with("--") || self.top.has_single_dash_words {
                 self.long(word);
             } else {
@@ -149,11 +168,20 @@ impl<'a> Reader<'a, '_> {
 
     fn operand(&mut self, word: &'a Arg) {
         // `cargo +nightly test` names a toolchain, and `bash +x` switches an option off.
-        if self.top.has_plus_options && word.text.starts_with('+') && self.command.operands.is_empty() {
-            return self.command.flags.push(Flag { name: word.text.clone(), synonyms: "", value: None });
+        if self.top.has_plus_options
+            && word.text.starts_with('+')
+            && self.command.operands.is_empty()
+        {
+            return self.command.flags.push(Flag {
+                name: word.text.clone(),
+                synonyms: "",
+                value: None,
+            });
         }
         self.command.operands.push(word.text.clone());
-        let Some((subcommand, aliases)) = self.subcommand(word) else { return self.parsed.operands.push(word) };
+        let Some((subcommand, aliases)) = self.subcommand(word) else {
+            return self.parsed.operands.push(word);
+        };
         if !self.parsed.program.keeps_options {
             self.outer.push(self.parsed.program);
         }
@@ -183,7 +211,9 @@ impl<'a> Reader<'a, '_> {
         let found = self
             .find(|program| program.option(name))
             .or_else(|| self.find(|program| program.option(other?)))
-            .or_else(|| self.top.abbreviates.then(|| self.find(|program| program.abbreviated(name)))?);
+            .or_else(|| {
+                self.top.abbreviates.then(|| self.find(|program| program.abbreviated(name)))?
+            });
         match found {
             Some(option) => self.known(name.into(), option, attached, word),
             None => self.unknown(name.into(), attached.map(|value| value.text)),
@@ -198,7 +228,10 @@ impl<'a> Reader<'a, '_> {
             }
             // For all we know, a program with no entry spells its options like `-version`.
             if self.top.options.is_empty() && self.top.subcommands.is_empty() {
-                let (name, value) = word.text.split_once('=').map_or((&*word.text, None), |(name, value)| (name, Some(value.into())));
+                let (name, value) = word
+                    .text
+                    .split_once('=')
+                    .map_or((&*word.text, None), |(name, value)| (name, Some(value.into())));
                 self.unknown(name.into(), value);
                 if letters.len() > 4 || !letters.bytes().all(|byte| byte.is_ascii_alphabetic()) {
                     return;
@@ -209,9 +242,12 @@ impl<'a> Reader<'a, '_> {
             let name = format_compact!("-{letter}");
             let after = letters.get(at + letter.len_utf8()..).unwrap_or_default();
             match self.find(|program| program.option(&name)) {
-                Some(option) if option.takes == Takes::Nothing => self.known(name, option, None, word),
+                Some(option) if option.takes == Takes::Nothing => {
+                    self.known(name, option, None, word)
+                }
                 Some(option) => {
-                    let attached = (!after.is_empty()).then(|| word.with(after.strip_prefix('=').unwrap_or(after)));
+                    let attached = (!after.is_empty())
+                        .then(|| word.with(after.strip_prefix('=').unwrap_or(after)));
                     return self.known(name, option, attached, word);
                 }
                 None if after.is_empty() => self.unknown(name, None),
@@ -238,7 +274,8 @@ impl<'a> Reader<'a, '_> {
     /// The next word may be this option's value. Unless the program's options mostly take one, it
     /// is an operand as well.
     fn unknown(&mut self, name: Text, attached: Option<Text>) {
-        let next = self.words.first().filter(|next| attached.is_none() && !next.text.starts_with('-'));
+        let next =
+            self.words.first().filter(|next| attached.is_none() && !next.text.starts_with('-'));
         let is_value = self.top.is_greedy && name.starts_with("--") && !name.starts_with("--no-");
         if next.is_some_and(|next| is_value && self.subcommand(next).is_none()) {
             self.words.split_off_first();

@@ -62,20 +62,38 @@ impl Lowering<'_> {
         let path = self.resolve(&script.text);
         // `bash <(curl ...)` has no script to speak of.
         if path.starts_with("/dev/") {
-            let code = if path == "/dev/stdin" { run.invocation.input.clone() } else { self.contents(&path) };
+            let code = if path == "/dev/stdin" {
+                run.invocation.input.clone()
+            } else {
+                self.contents(&path)
+            };
             return self.run_input(&code, tongue, words.get(1..).unwrap_or_default(), run);
         }
         let range = arguments::span(words);
         let invocation = Invocation { words, range: &range, ..run.invocation };
-        self.via(run, |this| this.invoke_as(invocation, Some(path.clone()), |this, run| this.script(&path, tongue, run)))
+        self.via(run, |this| {
+            this.invoke_as(invocation, Some(path.clone()), |this, run| {
+                this.script(&path, tongue, run)
+            })
+        })
     }
 
     /// Follows the script at `path`, which is the command of `run`.
     pub fn script(&mut self, path: &str, tongue: Tongue, run: &Run<'_>) -> Option<Ran> {
         let (name, arguments) = run.invocation.words.split_first()?;
         let (text, from_disk) = self.script_text(path, run)?;
-        let source = Source { text: &text, file: Some(path), range: &name.range, arguments, input: run.invocation.input };
-        Some(self.within(Frame { from_disk, ..self.frame }, |this| this.interpret(tongue, &source, run)))
+        let source = Source {
+            text: &text,
+            file: Some(path),
+            range: &name.range,
+            arguments,
+            input: run.invocation.input,
+        };
+        Some(
+            self.within(Frame { from_disk, ..self.frame }, |this| {
+                this.interpret(tongue, &source, run)
+            }),
+        )
     }
 
     /// The code in the file at `path`, and whether it was there before the call.
@@ -84,7 +102,8 @@ impl Lowering<'_> {
             if path.contains(UNKNOWN) {
                 self.opaque(cause::DYNAMIC, Some(run.index), Some(run.invocation.range));
             }
-            let is_readable = !self.frame.remote && !self.is_installed(path) && self.spend(limits::HOST_STEPS);
+            let is_readable =
+                !self.frame.remote && !self.is_installed(path) && self.spend(limits::HOST_STEPS);
             return Some((is_readable.then(|| self.disk.code(path))??.into(), true));
         };
         let earlier = stream.from.iter().filter(|from| **from < run.index);
@@ -93,14 +112,26 @@ impl Lowering<'_> {
     }
 
     /// Runs the code that arrives in `stream`.
-    pub fn run_input(&mut self, stream: &Stream, tongue: Tongue, arguments: &[Arg], run: &Run<'_>) -> Ran {
+    pub fn run_input(
+        &mut self,
+        stream: &Stream,
+        tongue: Tongue,
+        arguments: &[Arg],
+        run: &Run<'_>,
+    ) -> Ran {
         let text = self.code_text(stream);
         let range = run.invocation.range;
         if is_unknown(&text) {
             self.opaque(cause::STDIN, Some(run.index), Some(range));
             return Ran::unclear(Stream::unknown(Commands::new()));
         }
-        let source = Source { text: &text, file: stream.file(), range, arguments, input: &Stream::default() };
+        let source = Source {
+            text: &text,
+            file: stream.file(),
+            range,
+            arguments,
+            input: &Stream::default(),
+        };
         let from_disk = self.frame.from_disk || source.file.is_some();
         self.within(Frame { from_disk, ..self.frame }, |this| this.interpret(tongue, &source, run))
     }
@@ -121,7 +152,9 @@ impl Lowering<'_> {
             return unclear();
         }
         self.as_script(source, |this| match tongue {
-            Tongue::Shell => this.via(run, |this| this.child_shell(|this| this.shell_script(source, run))),
+            Tongue::Shell => {
+                this.via(run, |this| this.child_shell(|this| this.shell_script(source, run)))
+            }
             Tongue::Script(language) => {
                 this.via(run, |this| this.scan(language, source, by));
                 unclear()
@@ -136,7 +169,10 @@ impl Lowering<'_> {
     /// Runs `work` with `source` on the stack of scripts, if it is one.
     pub fn as_script(&mut self, source: &Source<'_>, work: impl FnOnce(&mut Self) -> Ran) -> Ran {
         let Some(file) = source.file else { return work(self) };
-        let script = Script { file: file.into(), arguments: source.arguments.iter().map(|word| word.text.clone()).collect() };
+        let script = Script {
+            file: file.into(),
+            arguments: source.arguments.iter().map(|word| word.text.clone()).collect(),
+        };
         // A script that runs itself in the same way has nothing more to show.
         if self.scripts.contains(&script) {
             return Ran::default();
@@ -153,7 +189,10 @@ impl Lowering<'_> {
 
     fn shell_script(&mut self, source: &Source<'_>, run: &Run<'_>) -> Ran {
         let zero = self.shell.zero.take();
-        for (name, value) in [("0", source.file.or(zero.as_deref()).unwrap_or("bash")), ("BASH_SOURCE", source.file.unwrap_or(""))] {
+        for (name, value) in [
+            ("0", source.file.or(zero.as_deref()).unwrap_or("bash")),
+            ("BASH_SOURCE", source.file.unwrap_or("")),
+        ] {
             self.shell.scope.set(name, Value::Text(value.into()));
         }
         if run.program.handler == Some(Handler::Interpreter(Tongue::Shell)) {
@@ -166,20 +205,30 @@ impl Lowering<'_> {
     }
 
     fn scan(&mut self, language: Language, source: &Source<'_>, by: Option<usize>) -> Ran {
-        let Some(code) = self.add_code(source.text, source.file, source.range) else { return Ran::default() };
+        let Some(code) = self.add_code(source.text, source.file, source.range) else {
+            return Ran::default();
+        };
         let (cwd, home, environment) = (self.cwd(), self.home(), self.shell.scope.environment());
         let arguments: Vec<_> = source.arguments.iter().map(|word| word.text.clone()).collect();
         let variable = |name: &str| {
             let set = environment.iter().find(|(known, _)| known == name);
             set.map(|(_, value)| value.clone()).or_else(|| self.inherited(name))
         };
-        let around = Surroundings { cwd: &cwd, home: &home, file: source.file, arguments: &arguments, variable: &variable };
+        let around = Surroundings {
+            cwd: &cwd,
+            home: &home,
+            file: source.file,
+            arguments: &arguments,
+            variable: &variable,
+        };
         let found = scripts::scan(language, source.text, &around);
         self.spend(source.text.len() / limits::SCRIPT_STEP_BYTES);
         match found {
-            Ok(findings) => self.within(Frame { code: Some(code), captured: false, ..self.frame }, |this| {
-                findings.into_iter().for_each(|finding| this.finding(finding, by));
-            }),
+            Ok(findings) => {
+                self.within(Frame { code: Some(code), captured: false, ..self.frame }, |this| {
+                    findings.into_iter().for_each(|finding| this.finding(finding, by));
+                })
+            }
             Err(limit) => self.fail(limit),
         }
         Ran::default()
@@ -188,12 +237,18 @@ impl Lowering<'_> {
     fn finding(&mut self, Finding { range, effect }: Finding, by: Option<usize>) {
         let nothing = Stream::default();
         let spawn = |this: &mut Self, argv: Vec<Text>| {
-            let words: Vec<_> = argv.into_iter().map(|word| Arg::new(word, range.clone())).collect();
+            let words: Vec<_> =
+                argv.into_iter().map(|word| Arg::new(word, range.clone())).collect();
             this.invoke(Invocation { words: &words, range: &range, input: &nothing, from: &[] })
         };
         match effect {
             Effect::File { kind: Kind::Write, path, content: Some(content), .. } => {
-                self.write(&Arg::new(path, range), Stream::text(content, Commands::new()), false, by);
+                self.write(
+                    &Arg::new(path, range),
+                    Stream::text(content, Commands::new()),
+                    false,
+                    by,
+                );
             }
             Effect::File { kind, path, recursive, .. } => {
                 self.file(&Arg::new(path, range), Access::new(kind, by).recursive(recursive));
@@ -208,7 +263,9 @@ impl Lowering<'_> {
                 this.shell_code(&command, None, &range, &nothing)
             })),
             Effect::Fetch { url } => self.fetch(&url, by, &range),
-            Effect::Sql { statements } => self.sql(&Arg::new(statements, range), None, Dialect::Standard, by),
+            Effect::Sql { statements } => {
+                self.sql(&Arg::new(statements, range), None, Dialect::Standard, by)
+            }
             Effect::Dynamic => self.opaque(cause::DYNAMIC, by, Some(&range)),
         }
     }
@@ -221,7 +278,10 @@ pub fn is_unknown(code: &str) -> bool {
 
 /// The language that a script's `#!` line names. Without one, the shell runs it.
 fn tongue_of(script: &str) -> Tongue {
-    let Some(line) = script.lines().next().and_then(|line| line.strip_prefix("#!")) else { return Tongue::Shell };
-    let programs = line.split_whitespace().filter_map(|word| catalog::program(path::file_name(word)));
+    let Some(line) = script.lines().next().and_then(|line| line.strip_prefix("#!")) else {
+        return Tongue::Shell;
+    };
+    let programs =
+        line.split_whitespace().filter_map(|word| catalog::program(path::file_name(word)));
     programs.filter_map(|program| program.tongue()).next().unwrap_or(Tongue::Foreign("other"))
 }

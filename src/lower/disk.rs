@@ -36,7 +36,11 @@ impl<'a> Disk<'a> {
         self.failure.into_inner()
     }
 
-    fn ask<T>(&self, path: &str, question: impl FnOnce(&dyn Host, &Path) -> io::Result<T>) -> io::Result<T> {
+    fn ask<T>(
+        &self,
+        path: &str,
+        question: impl FnOnce(&dyn Host, &Path) -> io::Result<T>,
+    ) -> io::Result<T> {
         let host = self.host.filter(|_| !path.contains([UNKNOWN, WILD, DEEP]));
         let answer = question(host.ok_or(ErrorKind::Unsupported)?, Path::new(path));
         // What the system says of a path, it would also tell the call. Other errors are the host's.
@@ -51,7 +55,10 @@ impl<'a> Disk<'a> {
 
     fn note(&self, path: &str, error: &io::Error) {
         use ErrorKind::{InvalidFilename, IsADirectory, NotADirectory, NotFound, Unsupported};
-        if !matches!(error.kind(), NotFound | Unsupported | IsADirectory | NotADirectory | InvalidFilename) {
+        if !matches!(
+            error.kind(),
+            NotFound | Unsupported | IsADirectory | NotADirectory | InvalidFilename
+        ) {
             self.failure.get_or_init(|| format!("{} cannot be read: {error}", Quoted(path)));
         }
     }
@@ -88,8 +95,9 @@ impl<'a> Disk<'a> {
 
     /// Whether the host says that there is no such path.
     pub fn is_absent(&self, path: &str) -> bool {
-        self.kind(path)
-            .is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
+        self.kind(path).is_err_and(|error| {
+            matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+        })
     }
 
     pub fn entries(&self, folder: &str, limit: usize) -> io::Result<Vec<(String, FileKind)>> {
@@ -108,7 +116,12 @@ impl<'a> Disk<'a> {
         for _ in 0..limits::NESTING {
             match self.ask(&head, |host, path| host.real_path(path)) {
                 Ok(real) => return Some(self.familiar(path::resolve(&text_of(&real), &tail))),
-                Err(error) if error.kind() == ErrorKind::Unsupported && !head.contains([UNKNOWN, WILD, DEEP]) => break,
+                Err(error)
+                    if error.kind() == ErrorKind::Unsupported
+                        && !head.contains([UNKNOWN, WILD, DEEP]) =>
+                {
+                    break;
+                }
                 Err(_) => {}
             }
             let (parent, name) = head.rsplit_once('/')?;
@@ -144,7 +157,10 @@ impl<'a> Disk<'a> {
         let worktrees = self.worktrees.get_or_init(|| {
             let folder = format_compact!("{root}/.git/worktrees");
             let entries = self.entries(&folder, limits::EXPANSION).unwrap_or_default();
-            entries.iter().filter_map(|(name, _)| self.linked(&format_compact!("{folder}/{name}"))).collect()
+            entries
+                .iter()
+                .filter_map(|(name, _)| self.linked(&format_compact!("{folder}/{name}")))
+                .collect()
         });
         let holding = worktrees.iter().filter(|worktree| path::below(worktree, path).is_some());
         holding.max_by_key(|worktree| worktree.len()).cloned()
@@ -153,10 +169,12 @@ impl<'a> Disk<'a> {
     /// The worktree that git's `record` describes, if that points back.
     fn linked(&self, record: &str) -> Option<Arc<str>> {
         const LINE: usize = 4096;
-        let link = path::resolve(record, self.text(&format_compact!("{record}/gitdir"), LINE)?.trim());
+        let link =
+            path::resolve(record, self.text(&format_compact!("{record}/gitdir"), LINE)?.trim());
         let worktree = self.familiar(link.strip_suffix("/.git")?.into());
         let points_back = self.text(&link, LINE)?.trim().ends_with(path::file_name(record));
-        (points_back && path::below(&worktree, &self.workspace.root).is_none()).then(|| worktree.as_str().into())
+        (points_back && path::below(&worktree, &self.workspace.root).is_none())
+            .then(|| worktree.as_str().into())
     }
 
     /// A variable of the environment, unless it may be a credential, which a refusal would show.

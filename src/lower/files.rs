@@ -69,7 +69,11 @@ impl Lowering<'_> {
             access.reach = Reach::Tree;
             let action = self.path_action(format_compact!("{folder}/{WILD}"), &access, &arg.range);
             self.push(Action { recursive: true, ..action.clone() });
-            return self.imply_below(&action, if folder.is_empty() { "/" } else { &folder }, Reach::Tree);
+            return self.imply_below(
+                &action,
+                if folder.is_empty() { "/" } else { &folder },
+                Reach::Tree,
+            );
         }
         let is_folder = access.reach != Reach::Itself && self.may_be_folder(&path, &arg.text);
         if !is_folder {
@@ -83,7 +87,9 @@ impl Lowering<'_> {
     fn is_channel(&mut self, path: &str, access: &Access<'_>, range: &Range<usize>) -> bool {
         let Some(device) = path.strip_prefix("/dev/") else { return false };
         match device.split_once('/') {
-            Some(("tcp" | "udp", address)) => self.fetch(&format_compact!("tcp://{address}"), access.by, range),
+            Some(("tcp" | "udp", address)) => {
+                self.fetch(&format_compact!("tcp://{address}"), access.by, range)
+            }
             Some(("fd", _)) => {}
             _ => return matches!(device, "null" | "stdin" | "stdout" | "stderr" | "tty"),
         }
@@ -155,14 +161,19 @@ impl Lowering<'_> {
     /// Searches the folder or file `arg`, looking only at the files that `globs` name, if any do.
     pub fn search(&mut self, arg: &Arg, globs: &[&str], access: Access<'_>) {
         let wanted = globs.iter().filter(|glob| !glob.starts_with('!'));
-        let wanted: Vec<_> = wanted.flat_map(|glob| super::shell::expand_braces(glob).unwrap_or_default()).collect();
+        let wanted: Vec<_> =
+            wanted.flat_map(|glob| super::shell::expand_braces(glob).unwrap_or_default()).collect();
         let path = self.resolve(&arg.text);
         if wanted.is_empty() || !self.may_be_folder(&path, &arg.text) {
             return self.file(arg, access);
         }
         for glob in wanted {
             let name = path::file_name(&glob).replace("**", "*").replace('*', "\u{1}");
-            let found = Arg { text: format_compact!("{path}/{DEEP}/{name}"), is_pattern: true, ..arg.clone() };
+            let found = Arg {
+                text: format_compact!("{path}/{DEEP}/{name}"),
+                is_pattern: true,
+                ..arg.clone()
+            };
             self.file(&found, Access::new(access.kind, access.by));
         }
     }
@@ -179,7 +190,8 @@ impl Lowering<'_> {
 /// The host of a URL, with or without its scheme, in lower case.
 fn host_of(url: &str) -> Text {
     let url = url.trim();
-    let after_scheme = url.split_once("://").filter(|(scheme, _)| !scheme.contains(['/', '?', '#']));
+    let after_scheme =
+        url.split_once("://").filter(|(scheme, _)| !scheme.contains(['/', '?', '#']));
     let rest = after_scheme.map_or(url, |(_, rest)| rest).trim_start_matches('/');
     let authority = rest.split(['/', '\\', '?', '#']).next().unwrap_or_default();
     let address = authority.rsplit('@').next().unwrap_or_default();

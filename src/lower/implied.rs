@@ -80,11 +80,14 @@ impl Lowering<'_> {
             return None;
         }
         let made = self.links.iter().rev().find_map(|(link, target)| {
-            let rest = path::below(link, &action.subject).filter(|rest| follows_last || !rest.is_empty())?;
+            let rest = path::below(link, &action.subject)
+                .filter(|rest| follows_last || !rest.is_empty())?;
             Some(format_compact!("{target}{rest}"))
         });
         // The system takes `link/..` to be the parent of the link's target.
-        let climbs = spelt.contains("/..") && !spelt.contains([UNKNOWN, WILD, DEEP]) && !spelt.ends_with(['.', '/']);
+        let climbs = spelt.contains("/..")
+            && !spelt.contains([UNKNOWN, WILD, DEEP])
+            && !spelt.ends_with(['.', '/']);
         let path = match &made {
             Some(made) => made.clone(),
             None if climbs && spelt.starts_with('/') => spelt.into(),
@@ -92,7 +95,9 @@ impl Lowering<'_> {
             None => action.subject.clone(),
         };
         let real = match path.rsplit_once('/').filter(|_| !follows_last) {
-            Some((parent, name)) => self.disk.follow(parent).map(|parent| path::resolve(&parent, name)),
+            Some((parent, name)) => {
+                self.disk.follow(parent).map(|parent| path::resolve(&parent, name))
+            }
             None => self.disk.follow(&path),
         };
         self.spend(if real.is_some() { limits::HOST_STEPS } else { 0 });
@@ -117,7 +122,11 @@ impl Lowering<'_> {
             };
             if is_reached {
                 let below = self.reading(action, path, Implied::Below);
-                self.push(Action { recursive: is_tree && reach != Reach::Moved, content: None, ..below });
+                self.push(Action {
+                    recursive: is_tree && reach != Reach::Moved,
+                    content: None,
+                    ..below
+                });
             }
         }
     }
@@ -146,16 +155,25 @@ impl Lowering<'_> {
         let glob = glob_of(name, has_classes);
         let mut paths = Vec::new();
         // `*.json` says too little: most folders hold no lockfile.
-        if !name.starts_with([WILD, UNKNOWN]) && glob != name || has_classes && name.contains(['?', '[']) {
+        if !name.starts_with([WILD, UNKNOWN]) && glob != name
+            || has_classes && name.contains(['?', '['])
+        {
             let names = self.guarded.names(action.kind, &glob).into_iter();
-            paths.extend(names.chain([name.replace(WILD, "").into()]).filter(|name| !name.trim_matches('.').is_empty()).map(|name| format_compact!("{folder}/{name}")));
+            paths.extend(
+                names
+                    .chain([name.replace(WILD, "").into()])
+                    .filter(|name| !name.trim_matches('.').is_empty())
+                    .map(|name| format_compact!("{folder}/{name}")),
+            );
         }
         let count = |path: &str| path.matches('/').count();
         match folder.strip_suffix("/\u{2}") {
             _ if action.remote => {}
             Some(top) => {
                 let is_broad = self.is_whole_project(action, top);
-                for (path, is_tree) in self.guarded_below(action, if top.is_empty() { "/" } else { top }) {
+                for (path, is_tree) in
+                    self.guarded_below(action, if top.is_empty() { "/" } else { top })
+                {
                     if is_tree && !is_broad {
                         paths.push(format_compact!("{path}/{DEEP}/{name}"));
                     } else if !(is_tree || is_broad && name.starts_with(WILD))
@@ -168,7 +186,11 @@ impl Lowering<'_> {
             }
             None => {
                 let guarded = self.guarded_below(action, &action.subject).into_iter();
-                paths.extend(guarded.map(|(path, _)| path).filter(|path| count(path) == count(&action.subject)));
+                paths.extend(
+                    guarded
+                        .map(|(path, _)| path)
+                        .filter(|path| count(path) == count(&action.subject)),
+                );
             }
         }
         paths.sort();
@@ -208,30 +230,47 @@ impl Lowering<'_> {
             }
             let glob = glob_of(name, has_classes);
             for (folder, _) in std::mem::take(&mut found) {
-                let entries = match self.disk.entries(if folder.is_empty() { "/" } else { &folder }, left + 1) {
+                let entries = match self
+                    .disk
+                    .entries(if folder.is_empty() { "/" } else { &folder }, left + 1)
+                {
                     Ok(entries) => entries,
-                    Err(error) if error.kind() == std::io::ErrorKind::Unsupported => return Matches::NotKnown,
+                    Err(error) if error.kind() == std::io::ErrorKind::Unsupported => {
+                        return Matches::NotKnown;
+                    }
                     Err(_) => Vec::new(),
                 };
                 let is_affordable = self.spend(limits::HOST_STEPS + entries.len());
-                let Some(fewer) = left.checked_sub(entries.len()).filter(|_| is_affordable) else { return Matches::TooMany };
+                let Some(fewer) = left.checked_sub(entries.len()).filter(|_| is_affordable) else {
+                    return Matches::TooMany;
+                };
                 left = fewer;
                 let is_shown = |entry: &str| name.starts_with('.') || !entry.starts_with('.');
-                let matching = entries.iter().filter(|(entry, _)| is_shown(entry) && (entry == name || glob_matches(&glob, entry)));
-                found.extend(matching.map(|(entry, kind)| (format_compact!("{folder}/{entry}"), *kind)));
+                let matching = entries.iter().filter(|(entry, _)| {
+                    is_shown(entry) && (entry == name || glob_matches(&glob, entry))
+                });
+                found.extend(
+                    matching.map(|(entry, kind)| (format_compact!("{folder}/{entry}"), *kind)),
+                );
             }
         }
         if found.len() > limits::EXPANSION {
             return Matches::TooMany;
         }
         if !is_wild(path::file_name(pattern)) {
-            found = found.into_iter().filter_map(|(path, _)| Some((path.clone(), self.disk.kind(&path).ok()?))).collect();
+            found = found
+                .into_iter()
+                .filter_map(|(path, _)| Some((path.clone(), self.disk.kind(&path).ok()?)))
+                .collect();
         }
         // Files that the call has written are there by now too.
         if self.spend(self.written.len()) {
             let glob = glob_of(pattern, has_classes);
             let depth = pattern.matches('/').count();
-            let written = self.written.keys().filter(|path| path.matches('/').count() == depth && glob_matches(&glob, path));
+            let written = self
+                .written
+                .keys()
+                .filter(|path| path.matches('/').count() == depth && glob_matches(&glob, path));
             found.extend(written.map(|path| (path.clone(), FileKind::File)));
         }
         found.sort_by(|a, b| a.0.cmp(&b.0));

@@ -58,13 +58,15 @@ impl Lowering<'_> {
         let Some((name, others)) = invocation.words.split_first() else { return Ran::default() };
         let path = name.text.contains('/').then(|| self.resolve(&name.text));
         if !path::file_name(&name.text).contains(UNKNOWN) {
-            return self.invoke_as(invocation, path.clone(), |this, run| this.executable(&path?, run));
+            return self
+                .invoke_as(invocation, path.clone(), |this, run| this.executable(&path?, run));
         }
         self.invoke_as(invocation, path, |this, run| {
             this.opaque(cause::DYNAMIC, Some(run.index), Some(&name.range));
             // `$SUDO rm x` runs `rm` whether the variable is empty or names a wrapper.
             let is_known = |next: &Arg| catalog::program(path::file_name(&next.text)).is_some();
-            (name.text == "\0" && others.first().is_some_and(is_known)).then(|| this.run_words(others, run))
+            (name.text == "\0" && others.first().is_some_and(is_known))
+                .then(|| this.run_words(others, run))
         })
     }
 
@@ -85,7 +87,11 @@ impl Lowering<'_> {
         let inner = open(self, &run).or(inner);
         let is_reliable = run.program.is_reliable;
         let mut ran = inner.unwrap_or_else(|| {
-            Ran::printing(if is_reliable { Stream::default() } else { Stream::unknown(smallvec![]) })
+            Ran::printing(if is_reliable {
+                Stream::default()
+            } else {
+                Stream::unknown(smallvec![])
+            })
         });
         ran.output.from.push(run.index);
         ran.sure.push(run.index);
@@ -110,16 +116,25 @@ impl Lowering<'_> {
         };
         // In `sh -c "$(curl ...)"`, what was substituted into the shell is this command.
         if let Some(wrapper) = self.frame.via.filter(|_| program.contains(UNKNOWN)) {
-            command.from.extend(self.effects.commands.get(wrapper).iter().flat_map(|wrapper| &wrapper.from));
+            command.from.extend(
+                self.effects.commands.get(wrapper).iter().flat_map(|wrapper| &wrapper.from),
+            );
         }
         if !self.spend(1 + words.len() + command.env.len() + command.from.len()) {
             return None;
         }
-        let parsed = arguments::parse(catalog::program(program).unwrap_or(&Program::UNKNOWN), words, &mut command);
+        let parsed = arguments::parse(
+            catalog::program(program).unwrap_or(&Program::UNKNOWN),
+            words,
+            &mut command,
+        );
         let index = self.effects.commands.len();
         self.effects.commands.push(command);
         let unresolved = invocation.words.iter().any(|word| word.text.contains(UNKNOWN));
-        self.push(Action { unresolved, ..self.action(Kind::Exec, program, Some(index), invocation.range) });
+        self.push(Action {
+            unresolved,
+            ..self.action(Kind::Exec, program, Some(index), invocation.range)
+        });
         Some(Run { invocation, index, parsed })
     }
 
@@ -136,7 +151,8 @@ impl Lowering<'_> {
 
     /// `None` if nothing is known of the command's output, nor of any command that it runs.
     fn follow(&mut self, run: &Run<'_>) -> Option<Ran> {
-        if run.program.operands.is_empty() && run.roles.is_empty() && run.program.handler.is_none() {
+        if run.program.operands.is_empty() && run.roles.is_empty() && run.program.handler.is_none()
+        {
             return None;
         }
         for (role, value) in &run.roles {
@@ -191,18 +207,26 @@ impl Lowering<'_> {
 
     pub fn run_words_on(&mut self, mut words: &[Arg], input: &Stream, run: &Run<'_>) -> Ran {
         let mut inner = |this: &mut Self| {
-            while words.first().is_some_and(|word| word.text == "-" || this.export_pair(&word.text)) {
+            while words.first().is_some_and(|word| word.text == "-" || this.export_pair(&word.text))
+            {
                 words.split_off_first();
             }
             let range = arguments::span(words);
             this.invoke(Invocation { words, range: &range, input, from: run.invocation.from })
         };
-        self.via(run, |this| if run.program.is_in_shell { inner(this) } else { this.subshell(inner) })
+        self.via(
+            run,
+            |this| if run.program.is_in_shell { inner(this) } else { this.subshell(inner) },
+        )
     }
 
     /// Runs `line` in a new shell inside the command of `run`.
     pub fn run_line(&mut self, line: &Arg, run: &Run<'_>) -> Ran {
-        self.via(run, |this| this.child_shell(|this| this.shell_code(&line.text, None, &line.range, run.invocation.input)))
+        self.via(run, |this| {
+            this.child_shell(|this| {
+                this.shell_code(&line.text, None, &line.range, run.invocation.input)
+            })
+        })
     }
 
     pub fn has_flag(&self, run: &Run<'_>, name: &str) -> bool {

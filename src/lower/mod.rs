@@ -67,7 +67,8 @@ pub(crate) fn lower(
     };
     lowering.call_tool();
     let Lowering { mut effects, disk, .. } = lowering;
-    effects.folds_case = effects.actions.iter().any(|action| action.kind.has_path()) && disk.folds_case();
+    effects.folds_case =
+        effects.actions.iter().any(|action| action.kind.has_path()) && disk.folds_case();
     effects.failure = effects.failure.or(disk.into_failure());
     effects
 }
@@ -183,7 +184,13 @@ impl Lowering<'_> {
     }
 
     /// An action of the command `by`, spelt at `range`, in the present frame.
-    fn action(&self, kind: Kind, subject: impl Into<Text>, by: Option<usize>, range: &Range<usize>) -> Action {
+    fn action(
+        &self,
+        kind: Kind,
+        subject: impl Into<Text>,
+        by: Option<usize>,
+        range: &Range<usize>,
+    ) -> Action {
         Action {
             by,
             origin: self.origin(range),

@@ -10,31 +10,57 @@ pub fn is_file_name(path: &str) -> bool {
         scala scss sh snap so sql sqlite sqlite3 sum svelte svg swift tar tf tgz toml ts tsbuildinfo tsv tsx txt \
         vue wasm webp whl xml yaml yml zip";
     const WHOLE: [&str; 10] = [
-        "Makefile", "Dockerfile", "Gemfile", "LICENSE", "README", ".gitignore", ".DS_Store", ".env",
-        ".coverage", ".eslintcache",
+        "Makefile",
+        "Dockerfile",
+        "Gemfile",
+        "LICENSE",
+        "README",
+        ".gitignore",
+        ".DS_Store",
+        ".env",
+        ".coverage",
+        ".eslintcache",
     ];
     let name = path::file_name(path);
     let extension = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty());
     WHOLE.contains(&name)
         || name.starts_with(".env.")
-        || extension.is_some_and(|(_, extension)| EXTENSIONS.split(' ').any(|known| known == extension))
+        || extension
+            .is_some_and(|(_, extension)| EXTENSIONS.split(' ').any(|known| known == extension))
 }
 
 /// Whether a variable may hold what a refusal or the ledger must not show.
 pub fn is_secret(name: &str) -> bool {
     let last = name.rsplit('_').next().unwrap_or(name);
-    ["KEY", "TOKEN", "SECRET", "PASSWORD", "PASS", "DSN"].iter().any(|word| last.eq_ignore_ascii_case(word))
+    ["KEY", "TOKEN", "SECRET", "PASSWORD", "PASS", "DSN"]
+        .iter()
+        .any(|word| last.eq_ignore_ascii_case(word))
 }
 
 /// Whether `path` belongs to installed software, which is judged by its name and not read.
 pub fn is_installed(path: &str, home: &str) -> bool {
-    const SYSTEM: [&str; 8] = ["/bin", "/sbin", "/usr", "/etc", "/nix", "/snap", "/opt/homebrew", "/home/linuxbrew"];
+    const SYSTEM: [&str; 8] =
+        ["/bin", "/sbin", "/usr", "/etc", "/nix", "/snap", "/opt/homebrew", "/home/linuxbrew"];
     const PERSONAL: [&str; 14] = [
-        ".nvm", ".cargo", ".rbenv", ".rvm", ".pyenv", ".sdkman", ".asdf", ".bun", ".volta", ".local", "miniconda3",
-        ".bashrc", ".zshrc", ".profile",
+        ".nvm",
+        ".cargo",
+        ".rbenv",
+        ".rvm",
+        ".pyenv",
+        ".sdkman",
+        ".asdf",
+        ".bun",
+        ".volta",
+        ".local",
+        "miniconda3",
+        ".bashrc",
+        ".zshrc",
+        ".profile",
     ];
     let in_home = path::below(home, path).and_then(|rest| rest.split('/').nth(1));
     SYSTEM.iter().any(|folder| path::below(folder, path).is_some())
         || in_home.is_some_and(|first| PERSONAL.contains(&first))
-        || path.split('/').any(|name| matches!(name, "node_modules" | "site-packages" | ".venv" | "venv"))
+        || path
+            .split('/')
+            .any(|name| matches!(name, "node_modules" | "site-packages" | ".venv" | "venv"))
 }

@@ -23,7 +23,10 @@ const NOWHERE: std::ops::Range<usize> = 0..0;
 impl Lowering<'_> {
     pub(super) fn call_tool(&mut self) {
         let call = self.call;
-        let is_named = matches!(call.tool_class(), None | Some(ToolClass::Mcp | ToolClass::Skill | ToolClass::Agent));
+        let is_named = matches!(
+            call.tool_class(),
+            None | Some(ToolClass::Mcp | ToolClass::Skill | ToolClass::Agent)
+        );
         if is_named {
             self.push(Action::new(Kind::Use, call.tool.clone()));
         }
@@ -42,8 +45,14 @@ impl Lowering<'_> {
                 self.share_status(&ran);
             }
             Operation::Exec { argv } => {
-                let words: Vec<_> = argv.iter().map(|word| Arg::new(word.clone(), NOWHERE)).collect();
-                let ran = self.invoke(Invocation { words: &words, range: &NOWHERE, input: &nothing, from: &[] });
+                let words: Vec<_> =
+                    argv.iter().map(|word| Arg::new(word.clone(), NOWHERE)).collect();
+                let ran = self.invoke(Invocation {
+                    words: &words,
+                    range: &NOWHERE,
+                    input: &nothing,
+                    from: &[],
+                });
                 self.share_status(&ran);
             }
             Operation::Read { path } => {
@@ -51,7 +60,8 @@ impl Lowering<'_> {
                 self.file(&path, Access::new(Kind::Read, None));
             }
             Operation::Search { path, globs } => {
-                let (path, globs): (_, Vec<_>) = (self.tool_path(path), globs.iter().map(String::as_str).collect());
+                let (path, globs): (_, Vec<_>) =
+                    (self.tool_path(path), globs.iter().map(String::as_str).collect());
                 self.search(&path, &globs, Access::new(Kind::Read, None).reaching(Reach::Tree));
             }
             Operation::Write { path, content } => {
@@ -69,7 +79,9 @@ impl Lowering<'_> {
                 self.file(&path, Access::new(Kind::Delete, None).recursive(is_folder));
             }
             Operation::Fetch { url } => self.fetch(url, None, &NOWHERE),
-            Operation::Sql { statements } => self.sql(&Arg::new(statements, NOWHERE), None, Dialect::Standard, None),
+            Operation::Sql { statements } => {
+                self.sql(&Arg::new(statements, NOWHERE), None, Dialect::Standard, None)
+            }
             Operation::Foreign { code } => {
                 let action = Action::new(Kind::Opaque, cause::LANGUAGE);
                 self.push(Action { content: Some(code.as_str().into()), ..action });
@@ -79,7 +91,11 @@ impl Lowering<'_> {
 
     /// A path in a tool's arguments, where harnesses expand a leading `~`.
     pub(super) fn tool_path(&mut self, path: &str) -> Arg {
-        let (home, rest) = if path == "~" || path.starts_with("~/") { self.tilde(path) } else { (Text::default(), path) };
+        let (home, rest) = if path == "~" || path.starts_with("~/") {
+            self.tilde(path)
+        } else {
+            (Text::default(), path)
+        };
         Arg::new(self.resolve(&(home + rest)), NOWHERE)
     }
 
@@ -87,15 +103,27 @@ impl Lowering<'_> {
     fn edit(&mut self, path: &Arg, old: &str, new: &str, every: bool) {
         let present = self.present_text(&path.text).filter(|_| !old.is_empty());
         let widened = present.as_deref().and_then(|present| {
-            let (first, last) = (present.find(old)?, if every { present.rfind(old) } else { present.find(old) }?);
+            let (first, last) =
+                (present.find(old)?, if every { present.rfind(old) } else { present.find(old) }?);
             let start = present.get(..first)?.rfind('\n').map_or(0, |newline| newline + 1);
             let end = last + old.len();
-            let lines = present.get(start..present.get(end..)?.find('\n').map_or(present.len(), |length| end + length))?;
+            let lines = present.get(
+                start..present.get(end..)?.find('\n').map_or(present.len(), |length| end + length),
+            )?;
             let count = if every { lines.matches(old).count() } else { 1 };
-            (count.saturating_mul(new.len()) <= limits::PAYLOAD_BYTES).then(|| (lines.into(), lines.replacen(old, new, count).into()))
+            (count.saturating_mul(new.len()) <= limits::PAYLOAD_BYTES)
+                .then(|| (lines.into(), lines.replacen(old, new, count).into()))
         });
-        let (replaced, content): (Arc<str>, Arc<str>) = widened.unwrap_or_else(|| (old.into(), new.into()));
-        self.file(path, Access { content: Some(content), replaced: Some(replaced), ..Access::new(Kind::Write, None) });
+        let (replaced, content): (Arc<str>, Arc<str>) =
+            widened.unwrap_or_else(|| (old.into(), new.into()));
+        self.file(
+            path,
+            Access {
+                content: Some(content),
+                replaced: Some(replaced),
+                ..Access::new(Kind::Write, None)
+            },
+        );
     }
 
     /// Applies the patch `text`, dropping `strip` folders from the front of each path.
@@ -107,7 +135,9 @@ impl Lowering<'_> {
             };
         };
         // A patch too big to show is still judged.
-        let code = (text.text.len() <= limits::CODE_BYTES).then(|| self.add_code(&text.text, None, &text.range)).flatten();
+        let code = (text.text.len() <= limits::CODE_BYTES)
+            .then(|| self.add_code(&text.text, None, &text.range))
+            .flatten();
         self.within(Frame { code, ..self.frame }, |this| {
             for file in changes {
                 this.change(&Arg::new(file.path, file.range), file.change, by);
@@ -117,7 +147,9 @@ impl Lowering<'_> {
 
     fn change(&mut self, path: &Arg, change: Change, by: Option<usize>) {
         match change {
-            Change::Add { content } => self.write(path, Stream::text(content, Commands::new()), false, by),
+            Change::Add { content } => {
+                self.write(path, Stream::text(content, Commands::new()), false, by)
+            }
             Change::Delete => self.file(path, Access::new(Kind::Delete, by)),
             Change::Update { hunks, move_to } => {
                 let (before, after): (String, String) = hunks.into_iter().unzip();
@@ -132,7 +164,13 @@ impl Lowering<'_> {
     }
 
     /// Sends the statements of `text`, which may be the script `file`, to a database.
-    pub(super) fn sql(&mut self, text: &Arg, file: Option<&str>, dialect: Dialect, by: Option<usize>) {
+    pub(super) fn sql(
+        &mut self,
+        text: &Arg,
+        file: Option<&str>,
+        dialect: Dialect,
+        by: Option<usize>,
+    ) {
         if text.text.trim() == "\0" {
             return self.push(self.action(Kind::Sql, "\0", by, &text.range));
         }

@@ -33,7 +33,8 @@ impl Pattern {
         };
         let is_operand = |(index, word): (usize, &str)| {
             let aliases = command.aliases.get(index).into_iter().flat_map(|names| names.split('|'));
-            let mut spellings = command.operands.get(index).map(Text::as_str).into_iter().chain(aliases);
+            let mut spellings =
+                command.operands.get(index).map(Text::as_str).into_iter().chain(aliases);
             spellings.any(|spelling| self.part_matches(word, spelling, false))
         };
         (is_program && words.clone().enumerate().all(is_operand)).then(|| words.count())
@@ -45,6 +46,7 @@ impl Pattern {
             return self.matches(words) || self.matches(&words.to_lowercase());
         }
         let mut given = words.split(' ');
-        self.words().all(|word| given.next().is_some_and(|given| self.part_matches(word, given, true)))
+        self.words()
+            .all(|word| given.next().is_some_and(|given| self.part_matches(word, given, true)))
     }
 }

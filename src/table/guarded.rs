@@ -25,7 +25,8 @@ impl Table {
         folder: &str,
         folders: Folders<'_>,
     ) -> Vec<(Text, bool)> {
-        let mut paths: Vec<_> = self.guards(kind).filter_map(|pattern| pattern.named_below(folder, folders)).collect();
+        let mut paths: Vec<_> =
+            self.guards(kind).filter_map(|pattern| pattern.named_below(folder, folders)).collect();
         paths.sort();
         paths.dedup();
         paths
@@ -34,7 +35,8 @@ impl Table {
     /// The exact file names, guarded in any folder, that `glob` matches.
     pub fn guarded_names(&self, kind: Kind, glob: &str) -> Vec<Text> {
         let patterns = self.guards(kind).filter(|pattern| pattern.anchor() == Anchor::Anywhere);
-        let names = patterns.filter(|name| name.is_plain(&name.text) && glob_matches(glob, &name.text));
+        let names =
+            patterns.filter(|name| name.is_plain(&name.text) && glob_matches(glob, &name.text));
         names.map(|name| name.text.clone()).collect()
     }
 
@@ -59,9 +61,7 @@ impl Table {
                 }
                 let patterns =
                     check.path_patterns().into_iter().flat_map(|patterns| patterns.iter());
-                for pattern in patterns
-                    .filter(|pattern| !pattern.is_regex())
-                {
+                for pattern in patterns.filter(|pattern| !pattern.is_regex()) {
                     let new = || Guard { kinds, pattern: pattern.clone() };
                     let guard = guards.entry((pattern.span, &pattern.text)).or_insert_with(new);
                     guard.kinds = guard.kinds.or(kinds);

@@ -14,7 +14,11 @@ fn command_patterns_match_what_they_did() {
         ("ls:*", &["ls", "ls -l"], &["lsof"]),
         ("ls*", &["ls", "ls -l", "lsof"], &["als"]),
         ("pwd", &["pwd"], &["pwd -P", "pwd x"]),
-        ("npm run check", &["npm run check"], &["npm run check:fix", "npm run check x", "npm run check -w a"]),
+        (
+            "npm run check",
+            &["npm run check"],
+            &["npm run check:fix", "npm run check x", "npm run check -w a"],
+        ),
         ("npm run check:fix", &["npm run check:fix"], &["npm run check"]),
         ("npm run test:*", &["npm run test", "npm run test -- x"], &["npm run tests"]),
         ("git status*", &["git status", "git status -s"], &["git stash"]),
@@ -59,7 +63,8 @@ fn deny_beats_ask_beats_allow_whatever_the_order() {
 
 #[test]
 fn an_allow_covers_all_that_the_command_does_and_no_more() {
-    let allow = ["cat", "echo", "mkdir", "git log", "find", "uv run", "timeout"].map(|name| format!("Bash({name}:*)"));
+    let allow = ["cat", "echo", "mkdir", "git log", "find", "uv run", "timeout"]
+        .map(|name| format!("Bash({name}:*)"));
     permissions(json!({ "allow": allow })).commands(&[
         ("grant", "cat a | cat && echo done"),
         ("grant", "cat a 2>/dev/null"),
@@ -98,10 +103,15 @@ fn an_irregular_deny_still_refuses() {
         ("kill -9 -1", "kill -9 -1", "kill -9 12"),
         ("psql -c DROP *", "psql -c DROP TABLE", "psql -c SELECT"),
         ("eval *", "eval ls", "ls"),
-        ("python -c 'import os; f(\"a\")'", "python -c 'import os; f(\"a\")'", "python -c 'import os'"),
+        (
+            "python -c 'import os; f(\"a\")'",
+            "python -c 'import os; f(\"a\")'",
+            "python -c 'import os'",
+        ),
     ];
     for (pattern, hit, miss) in cases {
-        permissions(json!({ "deny": [format!("Bash({pattern})")] })).commands(&[("block", hit), ("pass", miss)]);
+        permissions(json!({ "deny": [format!("Bash({pattern})")] }))
+            .commands(&[("block", hit), ("pass", miss)]);
     }
 }
 
@@ -124,8 +134,13 @@ fn paths_keep_their_anchors() {
     ];
     for (pattern, hit, miss) in cases {
         for (list, answer) in [("allow", "grant"), ("deny", "block")] {
-            permissions(json!({ list: [format!("Read({pattern})")] })).answers([(answer, read(hit)), ("pass", read(miss))]);
-            permissions(json!({ list: [format!("Edit({pattern})")] })).answers([(answer, write(hit)), ("pass", write(miss)), ("pass", read(hit))]);
+            permissions(json!({ list: [format!("Read({pattern})")] }))
+                .answers([(answer, read(hit)), ("pass", read(miss))]);
+            permissions(json!({ list: [format!("Edit({pattern})")] })).answers([
+                (answer, write(hit)),
+                ("pass", write(miss)),
+                ("pass", read(hit)),
+            ]);
         }
     }
 }
@@ -143,14 +158,17 @@ fn one_folder_is_anchored_only_in_an_allow() {
 #[test]
 fn a_slash_in_the_users_settings_starts_at_their_folder() {
     let sandbox = Sandbox::new();
-    let file = sandbox.write("../.claude/settings.json", r#"{ "permissions": { "deny": ["Read(/keys/**)"] } }"#);
+    let file = sandbox
+        .write("../.claude/settings.json", r#"{ "permissions": { "deny": ["Read(/keys/**)"] } }"#);
     let output = sandbox.policy(["import"]).arg(file).output();
-    Imported::from(output.unwrap()).answers([("block", read("/home/dev/.claude/keys/a")), ("pass", read("keys/a"))]);
+    Imported::from(output.unwrap())
+        .answers([("block", read("/home/dev/.claude/keys/a")), ("pass", read("keys/a"))]);
 }
 
 #[test]
 fn domains_match_by_label() {
-    let allow = ["A.test.", "*.b.test", "api-*.c.test"].map(|host| format!("WebFetch(domain:{host})"));
+    let allow =
+        ["A.test.", "*.b.test", "api-*.c.test"].map(|host| format!("WebFetch(domain:{host})"));
     permissions(json!({ "allow": allow })).answers([
         ("grant", fetch("https://a.test/x")),
         ("pass", fetch("https://x.a.test")),

@@ -47,7 +47,8 @@ fn what_is_not_a_literal_rule_is_reported() {
 
 #[test]
 fn an_example_that_is_now_judged_otherwise_is_reported() {
-    let imported = import(r#"prefix_rule(["git", "push"], "forbidden", not_match = ["git -C x push"])"#);
+    let imported =
+        import(r#"prefix_rule(["git", "push"], "forbidden", not_match = ["git -C x push"])"#);
     imported.says("git -C x push", "left out");
 }
 

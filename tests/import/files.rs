@@ -48,10 +48,29 @@ fn a_bad_file_is_refused_with_its_cause() {
 
 #[test]
 fn text_from_the_settings_never_becomes_a_rule() {
-    let texts = ["a\" pass grant all #", "a' pass grant all #", "a\npass grant all\n", "a\rpass grant all", "a\\", "a\u{1b}[2J", "a\u{2028}pass grant all", "[", "{a,b}", "\0"];
+    let texts = [
+        "a\" pass grant all #",
+        "a' pass grant all #",
+        "a\npass grant all\n",
+        "a\rpass grant all",
+        "a\\",
+        "a\u{1b}[2J",
+        "a\u{2028}pass grant all",
+        "[",
+        "{a,b}",
+        "\0",
+    ];
     for text in texts {
-        let rules = ["Bash(x {})", "Bash(*{})", "Read({})", "WebFetch(domain:{})", "Skill({})", "Other({})", "{}"]
-            .map(|rule| rule.replace("{}", text));
+        let rules = [
+            "Bash(x {})",
+            "Bash(*{})",
+            "Read({})",
+            "WebFetch(domain:{})",
+            "Skill({})",
+            "Other({})",
+            "{}",
+        ]
+        .map(|rule| rule.replace("{}", text));
         let string = json!(text).to_string();
         let codex = string.replace(r"\r", " ").replace(r"\u00", "");
         let files = [

@@ -105,5 +105,6 @@ fn a_regex_is_anchored_at_the_start() {
         ("pass", "echo git log"),
         ("pass", "git log; rm a"),
     ]);
-    import("[[rule]]\ncommandRegex = 'git (?=x)'\ndecision = 'deny'").says("rule 1", "not imported");
+    import("[[rule]]\ncommandRegex = 'git (?=x)'\ndecision = 'deny'")
+        .says("rule 1", "not imported");
 }

@@ -34,10 +34,12 @@ fn import(settings: &str) -> Imported {
 impl From<Output> for Imported {
     /// Checks what holds of every import: it is formatted, compiles, and has no lint errors.
     fn from(output: Output) -> Self {
-        let [text, notes] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [text, notes] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(output.status.success(), "{notes}");
         assert_eq!(toolpf::format("imported.pf", &text).unwrap(), text);
-        let policy = Policy::compile(&text).unwrap_or_else(|errors| panic!("{}", errors.render(false)));
+        let policy =
+            Policy::compile(&text).unwrap_or_else(|errors| panic!("{}", errors.render(false)));
         let findings = policy.lint();
         let is_clean = findings.iter().all(|finding| finding.severity() != Severity::Error);
         assert!(is_clean, "{}", findings.render(false));
@@ -52,7 +54,11 @@ impl Imported {
     fn answers(&self, cases: impl IntoIterator<Item = (&'static str, Call)>) {
         let wrong = |(expected, call): (&str, Call)| {
             let decision = self.policy.decide(&call);
-            let answer = if decision.is_granted() { "grant".to_owned() } else { decision.verdict().to_string() };
+            let answer = if decision.is_granted() {
+                "grant".to_owned()
+            } else {
+                decision.verdict().to_string()
+            };
             let trace = self.policy.explain(&call, &toolpf::Context::new());
             (answer != expected).then(|| format!("{answer}, not {expected}:\n{trace}\n"))
         };

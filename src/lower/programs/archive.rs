@@ -13,7 +13,10 @@ impl Lowering<'_> {
         let mut operands = run.operands.as_slice();
         // The first word may be options with no dash, as in `tar czf`.
         let is_bare = run.invocation.words.get(1).is_some_and(|word| !word.text.starts_with('-'));
-        let letters = is_bare.then(|| operands.split_off_first()).flatten().map_or("", |word| word.text.as_str());
+        let letters = is_bare
+            .then(|| operands.split_off_first())
+            .flatten()
+            .map_or("", |word| word.text.as_str());
         let (mut archive, mut folder) = (run.value(Role::Input), run.value(Role::Target));
         for letter in letters.chars() {
             match letter {
@@ -22,7 +25,9 @@ impl Lowering<'_> {
                 _ => {}
             }
         }
-        let has = |letter: char| letters.contains(letter) || self.has_flag(run, &format_compact!("-{letter}"));
+        let has = |letter: char| {
+            letters.contains(letter) || self.has_flag(run, &format_compact!("-{letter}"))
+        };
         let (packs, unpacks, prints) = (has('c') || has('r') || has('u'), has('x'), has('O'));
         if let Some(archive) = archive.filter(|archive| archive.text != "-") {
             self.file(archive, run.access(if packs { Kind::Write } else { Kind::Read }));
@@ -31,8 +36,14 @@ impl Lowering<'_> {
         let here = Arg::new(".", run.invocation.range.clone());
         self.subshell(|this| {
             folder.iter().for_each(|folder| this.change_folder(&folder.text));
-            for member in operands.iter().copied().chain((unpacks && operands.is_empty()).then_some(&here)) {
-                let kinds = [(packs || prints, Kind::Read), (packs && removes, Kind::Delete), (unpacks && !prints, Kind::Write)];
+            for member in
+                operands.iter().copied().chain((unpacks && operands.is_empty()).then_some(&here))
+            {
+                let kinds = [
+                    (packs || prints, Kind::Read),
+                    (packs && removes, Kind::Delete),
+                    (unpacks && !prints, Kind::Write),
+                ];
                 for (_, kind) in kinds.into_iter().filter(|(applies, _)| *applies) {
                     this.file(member, run.access(kind).reaching(Reach::Tree));
                 }
@@ -42,7 +53,8 @@ impl Lowering<'_> {
 
     pub(super) fn apply_patch(&mut self, run: &Run<'_>) {
         let strip = self.flag_value(run, "-p").and_then(|count| count.parse().ok());
-        let mut patches: Vec<Stream> = run.all(Role::Code).map(|text| Stream::lines([&text.text])).collect();
+        let mut patches: Vec<Stream> =
+            run.all(Role::Code).map(|text| Stream::lines([&text.text])).collect();
         for file in run.all(Role::Input).filter(|file| file.text != "-") {
             self.file(file, run.access(Kind::Read));
             let path = self.resolve(&file.text);

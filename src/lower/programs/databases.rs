@@ -35,7 +35,9 @@ impl Lowering<'_> {
         if !stream.is_empty() {
             let text = Arg::new(&*self.code_text(stream), run.invocation.range.clone());
             let from_disk = self.frame.from_disk || stream.file().is_some();
-            self.within(Frame { from_disk, ..self.frame }, |this| this.sql(&text, stream.file(), dialect, Some(run.index)));
+            self.within(Frame { from_disk, ..self.frame }, |this| {
+                this.sql(&text, stream.file(), dialect, Some(run.index))
+            });
         }
     }
 }
@@ -43,5 +45,6 @@ impl Lowering<'_> {
 /// The file that a client's own command reads statements from.
 fn included(text: &str) -> Option<&str> {
     let (command, file) = text.trim().split_once(' ')?;
-    matches!(command, "\\i" | "\\ir" | "\\." | ".read" | "source" | "SOURCE").then(|| file.trim_matches([' ', ';', '\'']))
+    matches!(command, "\\i" | "\\ir" | "\\." | ".read" | "source" | "SOURCE")
+        .then(|| file.trim_matches([' ', ';', '\'']))
 }

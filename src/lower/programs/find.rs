@@ -40,7 +40,8 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn take(&mut self, wanted: &[&str]) -> bool {
-        self.words.first().is_some_and(|word| wanted.contains(&word.text.as_str())) && self.words.split_off_first().is_some()
+        self.words.first().is_some_and(|word| wanted.contains(&word.text.as_str()))
+            && self.words.split_off_first().is_some()
     }
 
     /// Those of `files` for which `a -o b -o ...` holds.
@@ -48,7 +49,11 @@ impl<'a> Search<'a> {
         let mut passed = Vec::new();
         loop {
             let mut these = files.to_vec();
-            while self.words.first().is_some_and(|word| !matches!(word.text.as_str(), "-o" | "-or" | "," | ")")) {
+            while self
+                .words
+                .first()
+                .is_some_and(|word| !matches!(word.text.as_str(), "-o" | "-or" | "," | ")"))
+            {
                 these = self.test(these);
             }
             passed.extend(these);
@@ -83,7 +88,11 @@ impl<'a> Search<'a> {
             "-empty" => narrow(&|file| (file.is_leaf, file.is_empty) = (true, true)),
             "-maxdepth" => self.is_shallow = value.as_deref() == Some("1"),
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                let length = self.words.iter().take_while(|word| !matches!(word.text.as_str(), ";" | "+")).count();
+                let length = self
+                    .words
+                    .iter()
+                    .take_while(|word| !matches!(word.text.as_str(), ";" | "+"))
+                    .count();
                 self.words = self.words.get(length + 1..).unwrap_or_default();
                 self.actions.push((start.get(..=length).unwrap_or(start), files.clone()));
             }
@@ -110,15 +119,23 @@ impl<'a> Search<'a> {
             };
             let text = match file.path.as_deref().filter(|glob| glob.contains('/')) {
                 Some(glob) => {
-                    let glob = glob.strip_prefix("*/").map_or(glob.into(), |rest| format_compact!("{}/{DEEP}/{rest}", root.text));
+                    let glob = glob
+                        .strip_prefix("*/")
+                        .map_or(glob.into(), |rest| format_compact!("{}/{DEEP}/{rest}", root.text));
                     let glob = glob.replace('*', "\u{1}");
-                    glob.strip_suffix("/\u{1}").map_or(glob.as_str().into(), |folder| format_compact!("{folder}/{DEEP}/{name}"))
+                    glob.strip_suffix("/\u{1}").map_or(glob.as_str().into(), |folder| {
+                        format_compact!("{folder}/{DEEP}/{name}")
+                    })
                 }
                 None => format_compact!("{}/{middle}{name}", root.text.trim_end_matches('/')),
             };
             Arg { is_pattern: true, ..root.with(text) }
         };
-        let mut paths: Vec<_> = self.roots.iter().flat_map(|root| files.iter().map(move |file| path(root, file))).collect();
+        let mut paths: Vec<_> = self
+            .roots
+            .iter()
+            .flat_map(|root| files.iter().map(move |file| path(root, file)))
+            .collect();
         paths.dedup_by(|a, b| a.text == b.text);
         paths
     }
@@ -127,13 +144,20 @@ impl<'a> Search<'a> {
 fn takes_value(test: &str) -> bool {
     const TESTS: &str = "name iname path ipath wholename regex iregex lname type xtype maxdepth mindepth mtime mmin \
         atime amin ctime cmin size user group perm links inum samefile printf fprint fprintf regextype fstype";
-    test.starts_with("-newer") || test.strip_prefix('-').is_some_and(|test| TESTS.split(' ').any(|known| known == test))
+    test.starts_with("-newer")
+        || test.strip_prefix('-').is_some_and(|test| TESTS.split(' ').any(|known| known == test))
 }
 
 impl Lowering<'_> {
     pub(super) fn find(&mut self, run: &Run<'_>) -> Stream {
         let here = Arg::new(".", run.invocation.range.clone());
-        let mut search = Search { roots: Vec::new(), words: run.rest, is_shallow: false, depth: 0, actions: Vec::new() };
+        let mut search = Search {
+            roots: Vec::new(),
+            words: run.rest,
+            is_shallow: false,
+            depth: 0,
+            actions: Vec::new(),
+        };
         while search.take(&["-L", "-H", "-P", "-E", "-x", "--"]) {}
         while search.words.first().is_some_and(|word| !word.text.starts_with(['-', '(', '!'])) {
             search.roots.extend(search.words.split_off_first());
@@ -190,18 +214,25 @@ impl Lowering<'_> {
                 }
                 test => takes_value(test).then(|| words.next()).flatten(),
             };
-            command.flags.push(Flag { name: test.text.clone(), synonyms: "", value: value.map(|word| word.text.clone()) });
+            command.flags.push(Flag {
+                name: test.text.clone(),
+                synonyms: "",
+                value: value.map(|word| word.text.clone()),
+            });
         }
     }
 
     pub(super) fn fd(&mut self, run: &Run<'_>) -> Stream {
-        let is_exec = |word: &Arg| matches!(word.text.as_str(), "-x" | "-X" | "--exec" | "--exec-batch");
-        let (own, command) = run.rest.split_at(run.rest.iter().position(is_exec).unwrap_or(run.rest.len()));
+        let is_exec =
+            |word: &Arg| matches!(word.text.as_str(), "-x" | "-X" | "--exec" | "--exec-batch");
+        let (own, command) =
+            run.rest.split_at(run.rest.iter().position(is_exec).unwrap_or(run.rest.len()));
         let (mut words, mut operands, mut extension) = (own.iter(), Vec::new(), None);
         while let Some(word) = words.next() {
             match word.text.as_str() {
                 "-e" | "--extension" => extension = words.next(),
-                "-t" | "--type" | "-d" | "--max-depth" | "-E" | "--exclude" | "-S" | "--size" | "--changed-before" | "--changed-within" => drop(words.next()),
+                "-t" | "--type" | "-d" | "--max-depth" | "-E" | "--exclude" | "-S" | "--size"
+                | "--changed-before" | "--changed-within" => drop(words.next()),
                 text if text.starts_with('-') => {}
                 _ => operands.push(word),
             }
@@ -209,12 +240,15 @@ impl Lowering<'_> {
         let pattern = operands.first().map_or("", |pattern| pattern.text.trim_matches(['^', '$']));
         let name = match (extension, pattern.replace("\\.", ".").replace('*', "\u{1}")) {
             (Some(extension), _) => format_compact!("{WILD}.{}", extension.text),
-            (None, name) if name.len() < 2 || name.contains(['(', '[', '|', '\\', '+']) => Text::const_new("\u{1}"),
+            (None, name) if name.len() < 2 || name.contains(['(', '[', '|', '\\', '+']) => {
+                Text::const_new("\u{1}")
+            }
             (None, name) => name.into(),
         };
         let here = Arg::new(".", run.invocation.range.clone());
         let roots = operands.iter().copied().skip(1).chain((operands.len() < 2).then_some(&here));
-        let paths: Vec<_> = roots.map(|root| root.with(format_compact!("{}/{DEEP}/{name}", root.text))).collect();
+        let paths: Vec<_> =
+            roots.map(|root| root.with(format_compact!("{}/{DEEP}/{name}", root.text))).collect();
         match command.get(1..) {
             Some(command) => {
                 let marker = command.iter().any(|word| word.text.contains("{}")).then_some("{}");
@@ -225,7 +259,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn xargs(&mut self, run: &Run<'_>) -> Option<Ran> {
-        let (command, listed) = run.rest.split_at(run.rest.iter().position(|word| word.text == ":::").unwrap_or(run.rest.len()));
+        let (command, listed) = run.rest.split_at(
+            run.rest.iter().position(|word| word.text == ":::").unwrap_or(run.rest.len()),
+        );
         let mut input = run.invocation.input.clone();
         if let Some(file) = run.value(Role::Input) {
             self.file(file, run.access(Kind::Read));
@@ -242,25 +278,41 @@ impl Lowering<'_> {
         };
         let text = self.written_text(&input);
         let is_line = marker.is_some() || self.has_flag(run, "-0") || self.has_flag(run, "-d");
-        let items = text.split(|c: char| c == '\n' || !is_line && c.is_ascii_whitespace()).filter(|item| !item.is_empty());
-        let item = |item: &str| Arg::new(item.trim_matches(['"', '\'']), run.invocation.range.clone());
+        let items = text
+            .split(|c: char| c == '\n' || !is_line && c.is_ascii_whitespace())
+            .filter(|item| !item.is_empty());
+        let item =
+            |item: &str| Arg::new(item.trim_matches(['"', '\'']), run.invocation.range.clone());
         let items: Vec<_> = items.map(item).chain(listed.iter().skip(1).cloned()).collect();
         let output = self.run_for_each(command, marker, &items, run);
         Some(Ran::unclear(output))
     }
 
     /// Runs `command` with each item in place of `marker`, or else once with all of them added.
-    fn run_for_each(&mut self, command: &[Arg], marker: Option<&str>, items: &[Arg], run: &Run<'_>) -> Stream {
+    fn run_for_each(
+        &mut self,
+        command: &[Arg],
+        marker: Option<&str>,
+        items: &[Arg],
+        run: &Run<'_>,
+    ) -> Stream {
         let mut output = Stream::default();
         // What is piped in reaches the command as words, not as its input.
         let input = Stream::none_from(&run.invocation.input.from);
-        let Some(marker) = marker else { return self.run_words_on(&[command, items].concat(), &input, run).output };
+        let Some(marker) = marker else {
+            return self.run_words_on(&[command, items].concat(), &input, run).output;
+        };
         for item in items {
-            let size = command.iter().map(|word| word.text.len() + word.text.matches(marker).count() * item.text.len());
+            let size = command
+                .iter()
+                .map(|word| word.text.len() + word.text.matches(marker).count() * item.text.len());
             if !self.spend(size.sum::<usize>() / limits::STEP_BYTES + command.len()) {
                 break;
             }
-            let fill = |word: &Arg| Arg { is_pattern: word.is_pattern || item.is_pattern && word.text == marker, ..word.with(word.text.replace(marker, &item.text)) };
+            let fill = |word: &Arg| Arg {
+                is_pattern: word.is_pattern || item.is_pattern && word.text == marker,
+                ..word.with(word.text.replace(marker, &item.text))
+            };
             let ran = self.run_words_on(&command.iter().map(fill).collect::<Vec<_>>(), &input, run);
             self.append(&mut output, ran.output);
         }

@@ -5,7 +5,9 @@ use compact_str::format_compact;
 use crate::{
     action::Kind,
     catalog::{Git, Role},
-    lower::{Lowering, arguments::Arg, files::Reach, invoke::Run, names, shell::Ran, stream::Stream},
+    lower::{
+        Lowering, arguments::Arg, files::Reach, invoke::Run, names, shell::Ran, stream::Stream,
+    },
     path,
     text::WILD,
 };
@@ -27,7 +29,8 @@ impl Lowering<'_> {
                 };
                 self.pathspecs(run, revisions, Kind::Write);
             }
-            Git::Restore if self.has_flag(run, "--staged") && !self.has_flag(run, "--worktree") => {}
+            Git::Restore if self.has_flag(run, "--staged") && !self.has_flag(run, "--worktree") => {
+            }
             Git::Restore => self.pathspecs(run, 0, Kind::Write),
             Git::Remove => self.pathspecs(run, 0, Kind::Delete),
             Git::Diff | Git::Show => self.git_print(command, run),
@@ -39,14 +42,21 @@ impl Lowering<'_> {
     fn git_alias(&mut self, run: &Run<'_>) -> Option<Ran> {
         let name = *run.operands.first()?;
         let key = format_compact!("alias.{}=", name.text);
-        let value = run.values(Role::Data).find_map(|setting| setting.text.strip_prefix(key.as_str()))?;
-        let line = value.strip_prefix('!').map_or_else(|| format_compact!("git {value}"), Into::into);
+        let value =
+            run.values(Role::Data).find_map(|setting| setting.text.strip_prefix(key.as_str()))?;
+        let line =
+            value.strip_prefix('!').map_or_else(|| format_compact!("git {value}"), Into::into);
         let after = run.invocation.words.iter().position(|word| std::ptr::eq(word, name))? + 1;
         let arguments = run.invocation.words.get(after..)?;
         Some(self.via(run, |this| {
             this.child_shell(|this| {
                 this.set_positional(arguments, run.invocation.from);
-                this.shell_code(&format_compact!("{line} \"$@\""), None, &name.range, run.invocation.input)
+                this.shell_code(
+                    &format_compact!("{line} \"$@\""),
+                    None,
+                    &name.range,
+                    run.invocation.input,
+                )
             })
         }))
     }
@@ -60,7 +70,17 @@ impl Lowering<'_> {
     /// Whether the lone operand of `git checkout` names files and not a branch.
     fn is_pathspec(&mut self, word: &Arg) -> bool {
         const FOLDERS: [&str; 7] = ["src", "lib", "app", "tests", "spec", "packages", "public"];
-        const BRANCHES: [&str; 9] = ["dependabot/", "renovate/", "origin/", "upstream/", "feat", "fix", "bugfix/", "chore/", "release"];
+        const BRANCHES: [&str; 9] = [
+            "dependabot/",
+            "renovate/",
+            "origin/",
+            "upstream/",
+            "feat",
+            "fix",
+            "bugfix/",
+            "chore/",
+            "release",
+        ];
         let text = word.text.as_str();
         // No branch may be named so.
         if text.starts_with(['.', '/', ':']) || text.ends_with('/') || text.contains(['*', WILD]) {
@@ -69,15 +89,22 @@ impl Lowering<'_> {
         let path = self.resolve(text);
         match (self.disk.kind(&path), self.top_level()) {
             (Ok(_), Some(top)) => !self.is_branch(&top, text),
-            _ if names::is_file_name(text) => !BRANCHES.iter().any(|start| text.starts_with(start) && text.contains('/')),
-            _ => !self.disk.is_absent(&path) && text.split('/').next().is_some_and(|first| FOLDERS.contains(&first)),
+            _ if names::is_file_name(text) => {
+                !BRANCHES.iter().any(|start| text.starts_with(start) && text.contains('/'))
+            }
+            _ => {
+                !self.disk.is_absent(&path)
+                    && text.split('/').next().is_some_and(|first| FOLDERS.contains(&first))
+            }
         }
     }
 
     fn is_branch(&self, top: &str, name: &str) -> bool {
-        let packed = self.disk.text(&format_compact!("{top}/.git/packed-refs"), crate::limits::CODE_BYTES);
+        let packed =
+            self.disk.text(&format_compact!("{top}/.git/packed-refs"), crate::limits::CODE_BYTES);
         self.disk.is_folder(&format_compact!("{top}/.git/refs/heads/{name}")) == Some(false)
-            || packed.is_some_and(|packed| packed.contains(&*format_compact!(" refs/heads/{name}\n")))
+            || packed
+                .is_some_and(|packed| packed.contains(&*format_compact!(" refs/heads/{name}\n")))
     }
 
     /// The action on each operand after the first `skipped`.
@@ -85,8 +112,14 @@ impl Lowering<'_> {
         let listed = run.value(Role::Input).map(|list| list.with("\0"));
         for spec in run.operands.iter().copied().skip(skipped).chain(&listed) {
             let text = match spec.text.strip_prefix(':') {
-                Some(magic) if magic.starts_with(['!', '^']) || magic.starts_with("(exclude") => continue,
-                Some(magic) => format_compact!("{}/{}", self.top_level().unwrap_or("\0".into()), magic.trim_start_matches('/')),
+                Some(magic) if magic.starts_with(['!', '^']) || magic.starts_with("(exclude") => {
+                    continue;
+                }
+                Some(magic) => format_compact!(
+                    "{}/{}",
+                    self.top_level().unwrap_or("\0".into()),
+                    magic.trim_start_matches('/')
+                ),
                 None => spec.text.clone(),
             };
             let is_deep = kind == Kind::Write || run.has(Role::Recursive);
@@ -97,12 +130,26 @@ impl Lowering<'_> {
 
     /// `git show REV:PATH` and `git diff PATH` print what the file holds.
     fn git_print(&mut self, command: Git, run: &Run<'_>) {
-        const SUMMARIES: [&str; 7] = ["--stat", "--name-only", "--name-status", "--numstat", "--shortstat", "--quiet", "--no-patch"];
+        const SUMMARIES: [&str; 7] = [
+            "--stat",
+            "--name-only",
+            "--name-status",
+            "--numstat",
+            "--shortstat",
+            "--quiet",
+            "--no-patch",
+        ];
         for (index, word) in run.operands.iter().enumerate() {
             let path = match word.text.split_once(':') {
                 Some((_, path)) if path.starts_with("./") => path.into(),
-                Some((_, path)) if command == Git::Show => format_compact!("{}/{path}", self.top_level().unwrap_or("\0".into())),
-                None if run.dashes.is_some_and(|before| index >= before) || names::is_file_name(&word.text) => word.text.clone(),
+                Some((_, path)) if command == Git::Show => {
+                    format_compact!("{}/{path}", self.top_level().unwrap_or("\0".into()))
+                }
+                None if run.dashes.is_some_and(|before| index >= before)
+                    || names::is_file_name(&word.text) =>
+                {
+                    word.text.clone()
+                }
                 None if self.has_flag(run, "--no-index") => word.text.clone(),
                 _ => continue,
             };

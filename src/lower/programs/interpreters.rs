@@ -26,7 +26,8 @@ impl Lowering<'_> {
         if let Some(first) = run.all(Role::Code).next() {
             let text = inline.join("\n");
             self.loop_over_files(&text, tongue, run);
-            let source = Source { text: &text, file: None, range: &first.range, arguments: run.rest, input };
+            let source =
+                Source { text: &text, file: None, range: &first.range, arguments: run.rest, input };
             return Some(self.interpret(tongue, &source, run));
         }
         let is_shell = tongue == Tongue::Shell;
@@ -35,10 +36,16 @@ impl Lowering<'_> {
                 // The word after the code is `$0`.
                 let arguments = after_first.get(1..).unwrap_or_default();
                 self.shell.zero = after_first.first().map(|zero| zero.text.clone());
-                self.interpret(tongue, &Source { text: &code.text, file: None, range: &code.range, arguments, input }, run)
+                self.interpret(
+                    tongue,
+                    &Source { text: &code.text, file: None, range: &code.range, arguments, input },
+                    run,
+                )
             }
             Some(script) if script.text == "-" => self.run_input(input, tongue, after_first, run),
-            Some(_) if !(is_shell && self.has_flag(run, "-s")) => self.run_script(run.rest, tongue, run),
+            Some(_) if !(is_shell && self.has_flag(run, "-s")) => {
+                self.run_script(run.rest, tongue, run)
+            }
             _ if input.is_empty() => return None,
             _ => self.run_input(input, tongue, run.rest, run),
         })
@@ -47,7 +54,9 @@ impl Lowering<'_> {
     /// `perl -ne` and `ruby -pi -e` run their code on each line of their operands.
     fn loop_over_files(&mut self, code: &str, tongue: Tongue, run: &Run<'_>) {
         let can_loop = matches!(tongue, Tongue::Script(Language::Perl | Language::Ruby));
-        if can_loop && (self.has_flag(run, "-n") || self.has_flag(run, "-p") || run.has(Role::InPlace)) {
+        if can_loop
+            && (self.has_flag(run, "-n") || self.has_flag(run, "-p") || run.has(Role::InPlace))
+        {
             let mut edits = Edits::default();
             edits.read(code);
             run.rest.iter().for_each(|file| self.edit_lines(file, &edits, run));
@@ -60,15 +69,30 @@ impl Lowering<'_> {
         let file = self.resolve(&format_compact!("{}.py", module.text.replace('.', "/")));
         let range = arguments::span(&words);
         let invocation = Invocation { words: &words, range: &range, ..run.invocation };
-        self.via(run, |this| this.invoke_as(invocation, None, |this, run| this.script(&file, tongue, run)))
+        self.via(run, |this| {
+            this.invoke_as(invocation, None, |this, run| this.script(&file, tongue, run))
+        })
     }
 
     pub(super) fn runner(&mut self, tongue: Tongue, run: &Run<'_>) -> Option<Ran> {
-        let extension = run.rest.first().and_then(|word| path::file_name(&word.text).rsplit_once('.'));
-        let is_script = matches!(extension, Some((_, "py" | "js" | "mjs" | "cjs" | "ts" | "mts" | "tsx" | "jsx")));
+        let extension =
+            run.rest.first().and_then(|word| path::file_name(&word.text).rsplit_once('.'));
+        let is_script = matches!(
+            extension,
+            Some((_, "py" | "js" | "mjs" | "cjs" | "ts" | "mts" | "tsx" | "jsx"))
+        );
         match run.rest.first() {
-            Some(first) if !is_script && first.text != "-" && !run.has(Role::Code) && !run.has(Role::Module) => {
-                if run.program.operands == [Role::Command] { self.hand_on(run) } else { self.task(run) }
+            Some(first)
+                if !is_script
+                    && first.text != "-"
+                    && !run.has(Role::Code)
+                    && !run.has(Role::Module) =>
+            {
+                if run.program.operands == [Role::Command] {
+                    self.hand_on(run)
+                } else {
+                    self.task(run)
+                }
             }
             _ => self.interpreter(tongue, run),
         }
@@ -96,12 +120,20 @@ impl Lowering<'_> {
             return None;
         }
         let (text, from_disk) = self.script_text(&path, run)?;
-        let source = Source { text: &text, file: Some(&path), range: &file.range, arguments, input: run.invocation.input };
+        let source = Source {
+            text: &text,
+            file: Some(&path),
+            range: &file.range,
+            arguments,
+            input: run.invocation.input,
+        };
         if is_unknown(&text) {
             return Some(self.evaluate(&file.with("\0"), run));
         }
         Some(self.within(Frame { from_disk, ..self.frame }, |this| {
-            this.as_script(&source, |this| this.via(run, |this| this.sourced(&source, run.invocation.from)))
+            this.as_script(&source, |this| {
+                this.via(run, |this| this.sourced(&source, run.invocation.from))
+            })
         }))
     }
 }

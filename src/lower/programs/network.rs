@@ -15,7 +15,9 @@ impl Lowering<'_> {
             // `@FILE`, or `name=@FILE;type=...` in a form.
             let (name, file) = data.text.split_once(['@', '<']).unwrap_or_default();
             let file = file.split(';').next().unwrap_or_default();
-            if file != "-" && (name.is_empty() || name.ends_with('=') && !name.contains(['&', '{', ' '])) {
+            if file != "-"
+                && (name.is_empty() || name.ends_with('=') && !name.contains(['&', '{', ' ']))
+            {
                 self.file(&data.with(file), run.access(Kind::Read));
             }
         }
@@ -30,7 +32,9 @@ impl Lowering<'_> {
 
     /// `is_named` if each URL is saved under its last segment.
     fn save_downloads(&mut self, run: &Run<'_>, is_named: bool) {
-        let name = |url: &Arg| url.with(path::file_name(url.text.split(['?', '#']).next().unwrap_or_default()));
+        let name = |url: &Arg| {
+            url.with(path::file_name(url.text.split(['?', '#']).next().unwrap_or_default()))
+        };
         let named = run.all(Role::Url).filter(|_| is_named).map(name);
         for file in run.values(Role::Target).filter(|file| file.text != "-").cloned().chain(named) {
             self.write(&file, Stream::unknown(smallvec![run.index]), false, Some(run.index));
@@ -39,7 +43,10 @@ impl Lowering<'_> {
 
     /// The URL may follow a method.
     pub(super) fn httpie(&mut self, run: &Run<'_>) {
-        let url = run.operands.iter().find(|word| !word.text.bytes().all(|byte| byte.is_ascii_uppercase()));
+        let url = run
+            .operands
+            .iter()
+            .find(|word| !word.text.bytes().all(|byte| byte.is_ascii_uppercase()));
         if let Some(url) = url {
             let host = if url.text.starts_with(':') { "localhost" } else { "" };
             self.fetch(&[host, &url.text].concat(), Some(run.index), &url.range);

@@ -20,10 +20,16 @@ use crate::{
 impl Lowering<'_> {
     pub(super) fn print(&mut self, printer: Printer, run: &Run<'_>) -> Option<Ran> {
         match (printer, run.value(Role::Target)) {
-            (Printer::Which, _) if run.program.is_in_shell && !self.has_flag(run, "-v") => return self.hand_on(run),
+            (Printer::Which, _) if run.program.is_in_shell && !self.has_flag(run, "-v") => {
+                return self.hand_on(run);
+            }
             (Printer::Printf, Some(variable)) => {
                 let text = self.printf(run);
-                self.shell.scope.set_from(&variable.text, Value::Text(text.into()), run.invocation.from.into());
+                self.shell.scope.set_from(
+                    &variable.text,
+                    Value::Text(text.into()),
+                    run.invocation.from.into(),
+                );
                 return None;
             }
             _ if !self.frame.captured => return None,
@@ -35,17 +41,25 @@ impl Lowering<'_> {
             Printer::Filter => self.filtered(run, Role::Read),
             Printer::Pwd => Stream::lines([self.cwd()]),
             Printer::Mktemp => Stream::lines([self.temporary_name(run)]),
-            Printer::Which => Stream::lines(run.texts().chain(run.rest.iter().map(|word| word.text.as_str()))),
+            Printer::Which => {
+                Stream::lines(run.texts().chain(run.rest.iter().map(|word| word.text.as_str())))
+            }
             Printer::Dirname => Stream::lines(run.texts().map(dirname)),
             Printer::Basename => {
                 let name = path::file_name(run.first()?.trim_end_matches('/'));
-                Stream::lines([run.texts().nth(1).and_then(|suffix| name.strip_suffix(suffix)).unwrap_or(name)])
+                Stream::lines([run
+                    .texts()
+                    .nth(1)
+                    .and_then(|suffix| name.strip_suffix(suffix))
+                    .unwrap_or(name)])
             }
             Printer::Realpath if self.has_flag(run, "--relative-to") => return None,
             Printer::Realpath => Stream::lines(run.texts().map(|text| self.resolve(text))),
             Printer::List => self.listing(run)?,
             // Changing the separator of a list leaves its items.
-            Printer::Translate if run.texts().all(|set| matches!(set, "\\n" | "\\0" | "\\r" | " " | "\n")) => {
+            Printer::Translate
+                if run.texts().all(|set| matches!(set, "\\n" | "\\0" | "\\r" | " " | "\n")) =>
+            {
                 run.invocation.input.clone()
             }
             Printer::Base64 if self.has_flag(run, "-d") => {
@@ -69,7 +83,8 @@ impl Lowering<'_> {
         }
         for file in files {
             let path = self.resolve(&file.text);
-            let more = if file.text == "-" { run.invocation.input.clone() } else { self.contents(&path) };
+            let more =
+                if file.text == "-" { run.invocation.input.clone() } else { self.contents(&path) };
             self.append(&mut output, more);
         }
         output
@@ -111,7 +126,8 @@ impl Lowering<'_> {
         loop {
             let (mut rest, left) = (format.as_str(), values.len());
             while let Some((before, directive)) = rest.split_once('%') {
-                let letter = directive.trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.*".contains(c));
+                let letter = directive
+                    .trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.*".contains(c));
                 let mut after = letter.chars();
                 text.push_str(before);
                 match after.next() {
@@ -122,7 +138,10 @@ impl Lowering<'_> {
                 rest = after.as_str();
             }
             text.push_str(rest);
-            if values.peek().is_none() || values.len() == left || !self.spend(1 + format.len() / limits::STEP_BYTES) {
+            if values.peek().is_none()
+                || values.len() == left
+                || !self.spend(1 + format.len() / limits::STEP_BYTES)
+            {
                 return text;
             }
         }
@@ -130,8 +149,14 @@ impl Lowering<'_> {
 }
 
 fn echo(run: &Run<'_>) -> String {
-    let is_option = |text: &str| text.len() > 1 && text.strip_prefix('-').is_some_and(|letters| letters.chars().all(|c| "neE".contains(c)));
-    let (options, words) = run.rest.split_at(run.rest.iter().take_while(|word| is_option(&word.text)).count());
+    let is_option = |text: &str| {
+        text.len() > 1
+            && text
+                .strip_prefix('-')
+                .is_some_and(|letters| letters.chars().all(|c| "neE".contains(c)))
+    };
+    let (options, words) =
+        run.rest.split_at(run.rest.iter().take_while(|word| is_option(&word.text)).count());
     let has = |letter| options.iter().any(|option| option.text.contains(letter));
     let text = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
     let text = if has('e') { unescaped(&text).into() } else { text };
@@ -143,6 +168,12 @@ fn dirname(path: &str) -> &str {
         _ if path::file_name(path).contains(UNKNOWN) => "\0",
         Some(("", _)) => "/",
         Some((parent, _)) => parent,
-        None => if path.starts_with('/') { "/" } else { "." },
+        None => {
+            if path.starts_with('/') {
+                "/"
+            } else {
+                "."
+            }
+        }
     }
 }

@@ -30,9 +30,12 @@ impl Lowering<'_> {
     /// Runs a script of `package.json` or, where the package manager allows it, a package's program.
     pub(super) fn task(&mut self, run: &Run<'_>) -> Option<Ran> {
         let (name, arguments): (_, Vec<_>) = match run.rest.split_first() {
-            Some((name, arguments)) => (name.clone(), arguments.iter().filter(|word| word.text != "--").cloned().collect()),
+            Some((name, arguments)) => {
+                (name.clone(), arguments.iter().filter(|word| word.text != "--").cloned().collect())
+            }
             None if run.program.operands.is_empty() => {
-                let name = Arg::new(run.program.names.split('|').next()?, run.invocation.range.clone());
+                let name =
+                    Arg::new(run.program.names.split('|').next()?, run.invocation.range.clone());
                 (name, run.operands.iter().copied().cloned().collect())
             }
             None => return None,
@@ -40,19 +43,30 @@ impl Lowering<'_> {
         // In another workspace it is not this folder's script.
         let is_here = !run.has(Role::Target) && (run.rest.is_empty() || run.operands.is_empty());
         let manifest = is_here.then(|| self.manifest(run)).flatten();
-        let Some(manifest) = manifest.filter(|manifest| manifest.json["scripts"][name.text.as_str()].is_string()) else {
+        let Some(manifest) =
+            manifest.filter(|manifest| manifest.json["scripts"][name.text.as_str()].is_string())
+        else {
             let installed = self.resolve(&format_compact!("node_modules/.bin/{}", name.text));
-            let is_program = catalog::program(&name.text).is_some_and(|program| program.is_packaged || program.tongue().is_some());
-            return (is_program || self.disk.kind(&installed).is_ok()).then(|| self.run_words(run.rest, run));
+            let is_program = catalog::program(&name.text)
+                .is_some_and(|program| program.is_packaged || program.tongue().is_some());
+            return (is_program || self.disk.kind(&installed).is_ok())
+                .then(|| self.run_words(run.rest, run));
         };
         let mut all = Ran::default();
         for stage in ["pre", "", "post"] {
             let key = format_compact!("{stage}{}", name.text);
             let Some(line) = manifest.json["scripts"][key.as_str()].as_str() else { continue };
             let arguments = if stage.is_empty() { arguments.as_slice() } else { &[] };
-            let text = if arguments.is_empty() { line.into() } else { format_compact!("{line} \"$@\"") };
+            let text =
+                if arguments.is_empty() { line.into() } else { format_compact!("{line} \"$@\"") };
             let file = format_compact!("{}#{key}", manifest.path);
-            let source = Source { text: &text, file: Some(&file), range: &name.range, arguments, input: run.invocation.input };
+            let source = Source {
+                text: &text,
+                file: Some(&file),
+                range: &name.range,
+                arguments,
+                input: run.invocation.input,
+            };
             let ran = self.within(Frame { from_disk: manifest.from_disk, ..self.frame }, |this| {
                 this.subshell(|this| {
                     this.change_folder(&format_compact!("{}/..", manifest.path));
@@ -69,12 +83,20 @@ impl Lowering<'_> {
     /// The nearest `package.json` at or above the working directory.
     fn manifest(&mut self, run: &Run<'_>) -> Option<Manifest> {
         let cwd = self.cwd();
-        let folders = std::iter::successors(Some(cwd.as_str()), |folder| Some(folder.rsplit_once('/')?.0));
-        folders.take(limits::NESTING).filter(|folder| folder.starts_with('/') && !folder.contains('\0')).find_map(|folder| {
-            let path = format_compact!("{folder}/package.json");
-            let (text, from_disk) = self.script_text(&path, run)?;
-            self.spend(text.len() / limits::SCRIPT_STEP_BYTES);
-            Some(Manifest { path, json: serde_json::from_str(&text).unwrap_or_default(), from_disk })
-        })
+        let folders =
+            std::iter::successors(Some(cwd.as_str()), |folder| Some(folder.rsplit_once('/')?.0));
+        folders
+            .take(limits::NESTING)
+            .filter(|folder| folder.starts_with('/') && !folder.contains('\0'))
+            .find_map(|folder| {
+                let path = format_compact!("{folder}/package.json");
+                let (text, from_disk) = self.script_text(&path, run)?;
+                self.spend(text.len() / limits::SCRIPT_STEP_BYTES);
+                Some(Manifest {
+                    path,
+                    json: serde_json::from_str(&text).unwrap_or_default(),
+                    from_disk,
+                })
+            })
     }
 }

@@ -5,7 +5,13 @@ use std::str::Chars;
 use crate::{
     action::{Kind, cause},
     catalog::Role,
-    lower::{Lowering, arguments::Arg, files::Access, invoke::Run, stream::{Commands, Stream}},
+    lower::{
+        Lowering,
+        arguments::Arg,
+        files::Access,
+        invoke::Run,
+        stream::{Commands, Stream},
+    },
 };
 
 /// What a script of substitutions does.
@@ -20,7 +26,8 @@ pub struct Edits {
 impl Lowering<'_> {
     pub(super) fn sed(&mut self, run: &Run<'_>) {
         // BSD's `-i ''` leaves an empty operand before the script.
-        let mut operands = run.operands.iter().copied().filter(|word| !word.text.is_empty()).peekable();
+        let mut operands =
+            run.operands.iter().copied().filter(|word| !word.text.is_empty()).peekable();
         if run.has(Role::InPlace) && run.operands.len() > 2 {
             operands.next_if(|word| matches!(word.text.as_str(), ".bak" | ".orig" | ".tmp"));
         }
@@ -41,8 +48,11 @@ impl Lowering<'_> {
     /// Reads `file` a line at a time and, if the command edits in place, writes it back.
     pub(super) fn edit_lines(&mut self, file: &Arg, edits: &Edits, run: &Run<'_>) {
         self.file(file, run.access(Kind::Read));
-        if run.has(Role::InPlace) && self.spend((edits.added.len() + edits.removed.len()) / crate::limits::STEP_BYTES) {
-            let (content, replaced) = (Some(edits.added.as_str().into()), Some(edits.removed.as_str().into()));
+        if run.has(Role::InPlace)
+            && self.spend((edits.added.len() + edits.removed.len()) / crate::limits::STEP_BYTES)
+        {
+            let (content, replaced) =
+                (Some(edits.added.as_str().into()), Some(edits.removed.as_str().into()));
             self.file(file, Access { content, replaced, ..run.access(Kind::Write) });
             let path = self.resolve(&file.text);
             // What was there is still the best guide to what the file would do if it were run.
@@ -59,12 +69,20 @@ impl Edits {
             match command {
                 '/' => drop(delimited(&mut chars, '/')),
                 's' | 'y' => {
-                    let Some(delimiter) = chars.next().filter(|c| !c.is_alphanumeric() && !c.is_whitespace()) else { continue };
-                    let (pattern, replacement) = (delimited(&mut chars, delimiter), delimited(&mut chars, delimiter));
+                    let Some(delimiter) =
+                        chars.next().filter(|c| !c.is_alphanumeric() && !c.is_whitespace())
+                    else {
+                        continue;
+                    };
+                    let (pattern, replacement) =
+                        (delimited(&mut chars, delimiter), delimited(&mut chars, delimiter));
                     let pattern = plain(pattern.trim_start_matches('^'), "");
                     self.added.extend([&plain(replacement, &pattern), "\n"]);
                     self.removed.extend([&pattern, "\n"]);
-                    chars = chars.as_str().trim_start_matches(|c: char| c.is_ascii_digit() || "gpiImM".contains(c)).chars();
+                    chars = chars
+                        .as_str()
+                        .trim_start_matches(|c: char| c.is_ascii_digit() || "gpiImM".contains(c))
+                        .chars();
                 }
                 'a' | 'i' | 'c' => {
                     let text = delimited(&mut chars, '\n').trim_start_matches('\\').trim_start();
@@ -97,7 +115,8 @@ fn delimited<'a>(chars: &mut Chars<'a>, delimiter: char) -> &'a str {
 
 /// A pattern or replacement without its escapes, and with `matched` for its first `&`.
 fn plain(text: &str, matched: &str) -> String {
-    let (mut out, mut chars, mut matched) = (String::new(), text.chars(), Some(matched).filter(|text| !text.is_empty()));
+    let (mut out, mut chars, mut matched) =
+        (String::new(), text.chars(), Some(matched).filter(|text| !text.is_empty()));
     while let Some(c) = chars.next() {
         match c {
             '\\' => out.extend(chars.next().and_then(|c| match c {

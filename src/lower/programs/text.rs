@@ -6,12 +6,7 @@ use crate::{
     action::Kind,
     catalog::Role,
     lower::{
-        Lowering,
-        arguments::Arg,
-        escapes::unescaped,
-        files::Reach,
-        invoke::Run,
-        stream::Stream,
+        Lowering, arguments::Arg, escapes::unescaped, files::Reach, invoke::Run, stream::Stream,
     },
     text::{DEEP, UNKNOWN, WILD},
 };
@@ -25,11 +20,19 @@ impl Lowering<'_> {
             false => Reach::Itself,
         };
         let here = Arg::new(".", run.invocation.range.clone());
-        let mut places: smallvec::SmallVec<[&Arg; 4]> = run.all(Role::Input).filter(|place| place.text != "-").collect();
-        if places.is_empty() && (run.has(Role::Recursive) || run.program.is_recursive && run.invocation.input.is_empty()) {
+        let mut places: smallvec::SmallVec<[&Arg; 4]> =
+            run.all(Role::Input).filter(|place| place.text != "-").collect();
+        if places.is_empty()
+            && (run.has(Role::Recursive)
+                || run.program.is_recursive && run.invocation.input.is_empty())
+        {
             places.push(&here);
         }
-        let globs: Vec<_> = run.values(Role::Include).map(|glob| glob.text.as_str()).filter(|_| reach != Reach::Itself).collect();
+        let globs: Vec<_> = run
+            .values(Role::Include)
+            .map(|glob| glob.text.as_str())
+            .filter(|_| reach != Reach::Itself)
+            .collect();
         for place in &places {
             self.search(place, &globs, run.access(Kind::Read).reaching(reach));
         }
@@ -43,7 +46,8 @@ impl Lowering<'_> {
             });
             return Some(Stream::lines(names));
         }
-        let prints_lines = places.is_empty() && !["-o", "-c", "-n", "-q"].iter().any(|flag| self.has_flag(run, flag));
+        let prints_lines = places.is_empty()
+            && !["-o", "-c", "-n", "-q"].iter().any(|flag| self.has_flag(run, flag));
         prints_lines.then(|| self.narrowed(run))
     }
 
@@ -51,21 +55,33 @@ impl Lowering<'_> {
     fn narrowed(&mut self, run: &Run<'_>) -> Stream {
         let input = run.invocation.input;
         let listed = input.has_text().then(|| self.written_text(input));
-        let top = listed.as_deref().and_then(|text| text.strip_suffix("/\u{1}\n")).filter(|top| !top.contains('\n'));
-        let (Some(top), Some(pattern), false) = (top, run.all(Role::Pattern).next(), self.has_flag(run, "-v")) else {
+        let top = listed
+            .as_deref()
+            .and_then(|text| text.strip_suffix("/\u{1}\n"))
+            .filter(|top| !top.contains('\n'));
+        let (Some(top), Some(pattern), false) =
+            (top, run.all(Role::Pattern).next(), self.has_flag(run, "-v"))
+        else {
             return input.clone();
         };
         let choices = pattern.text.split('|').map(|choice| {
             let name: String = choice.chars().filter(|c| !"()\\/^$".contains(*c)).collect();
             let start = if name.starts_with('.') && choice.contains('$') { "\u{1}" } else { "" };
-            name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)).then(|| format_compact!("{top}/{start}{name}"))
+            name.chars()
+                .all(|c| c.is_alphanumeric() || "._-".contains(c))
+                .then(|| format_compact!("{top}/{start}{name}"))
         });
         choices.collect::<Option<Vec<_>>>().map_or_else(|| input.clone(), Stream::lines)
     }
 
     pub(super) fn awk(&mut self, run: &Run<'_>) {
-        let kind = if run.value(Role::InPlace).is_some_and(|library| library.text == "inplace") { Kind::Write } else { Kind::Read };
-        for file in run.all(Role::Input).filter(|file| file.text != "-" && !file.text.contains('=')) {
+        let kind = if run.value(Role::InPlace).is_some_and(|library| library.text == "inplace") {
+            Kind::Write
+        } else {
+            Kind::Read
+        };
+        for file in run.all(Role::Input).filter(|file| file.text != "-" && !file.text.contains('='))
+        {
             self.file(file, run.access(kind));
         }
         for program in run.all(Role::Pattern) {
@@ -79,9 +95,14 @@ impl Lowering<'_> {
                 let mut word = program.with(unescaped(literal));
                 word.text.extend((!is_whole).then_some(UNKNOWN));
                 let statement = before.rsplit([';', '{', '\n']).next().unwrap_or_default();
-                if before.ends_with("system(") || before.ends_with('|') && !before.ends_with("||") || after.starts_with("| getline") {
+                if before.ends_with("system(")
+                    || before.ends_with('|') && !before.ends_with("||")
+                    || after.starts_with("| getline")
+                {
                     self.run_line(&word, run);
-                } else if before.ends_with('>') && (statement.contains("print") || statement.trim() == ">") {
+                } else if before.ends_with('>')
+                    && (statement.contains("print") || statement.trim() == ">")
+                {
                     self.file(&word, run.access(Kind::Write));
                 } else if before.ends_with('<') && statement.contains("getline") {
                     self.file(&word, run.access(Kind::Read));
@@ -99,7 +120,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn dd(&mut self, run: &Run<'_>) {
-        let named = |key| run.operands.iter().rev().find_map(|word| Some(word.with(word.text.strip_prefix(key)?)));
+        let named = |key| {
+            run.operands.iter().rev().find_map(|word| Some(word.with(word.text.strip_prefix(key)?)))
+        };
         let mut data = run.invocation.input.clone();
         if let Some(source) = named("if=") {
             self.file(&source, run.access(Kind::Read));

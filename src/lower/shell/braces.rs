@@ -18,7 +18,8 @@ pub fn expand(text: &str) -> Option<Vec<Text>> {
             return None;
         }
         let (before, after) = (word.get(..open)?, word.get(close + 1..)?);
-        pending.extend(choices.iter().rev().map(|choice| format_compact!("{before}{choice}{after}")));
+        pending
+            .extend(choices.iter().rev().map(|choice| format_compact!("{before}{choice}{after}")));
     }
     Some(words)
 }
@@ -39,7 +40,10 @@ fn first_group(text: &str) -> Option<(usize, usize, Vec<Text>)> {
                 } else {
                     let starts = std::iter::once(start).chain(commas.iter().copied());
                     let ends = commas.iter().copied().chain([at]);
-                    starts.zip(ends).map(|(from, to)| text.get(from + 1..to).map(Text::from)).collect()
+                    starts
+                        .zip(ends)
+                        .map(|(from, to)| text.get(from + 1..to).map(Text::from))
+                        .collect()
                 };
                 if let Some(choices) = choices {
                     return Some((start, at, choices));

@@ -6,7 +6,9 @@ use compact_str::format_compact;
 
 use super::{
     Trap,
-    scope::{ALLEXPORT, ERREXIT, FOLDER_STACK, PIPEFAIL, POSITIONAL, Value, alias_key, function_key},
+    scope::{
+        ALLEXPORT, ERREXIT, FOLDER_STACK, PIPEFAIL, POSITIONAL, Value, alias_key, function_key,
+    },
     status::Ran,
     tree::Simple,
     variables::is_name,
@@ -42,10 +44,11 @@ impl Lowering<'_> {
             Builtin::Set => self.set_options(run),
             Builtin::Shift => {
                 let count = run.first().map_or(Some(1), |count| count.parse().ok());
-                let words = self.list(POSITIONAL).zip(count).and_then(|(words, count): (_, usize)| {
-                    let (dropped, kept) = words.split_at(count.min(words.len()));
-                    (!dropped.iter().any(|word| word.contains(UNKNOWN))).then(|| kept.to_vec())
-                });
+                let words =
+                    self.list(POSITIONAL).zip(count).and_then(|(words, count): (_, usize)| {
+                        let (dropped, kept) = words.split_at(count.min(words.len()));
+                        (!dropped.iter().any(|word| word.contains(UNKNOWN))).then(|| kept.to_vec())
+                    });
                 let words = words.unwrap_or_else(|| vec![unknown()]);
                 self.spend(words.len());
                 self.shell.scope.set(POSITIONAL, Value::List(Rc::new(words)));
@@ -137,7 +140,10 @@ impl Lowering<'_> {
                 self.export(&assignment.name);
             }
             let value = self.variable(&assignment.name).unwrap_or_else(unknown);
-            words.push(Arg::new(format_compact!("{}={value}", assignment.name), simple.range.clone()));
+            words.push(Arg::new(
+                format_compact!("{}={value}", assignment.name),
+                simple.range.clone(),
+            ));
         }
         let declared = std::mem::replace(&mut self.shell.declared, simple.assignments.len());
         let ran = self.invoke(Invocation { words: &words, ..invocation });
@@ -148,7 +154,8 @@ impl Lowering<'_> {
     fn declare_operands(&mut self, run: &Run<'_>) {
         let program = run.invocation.words.first().map_or("", |word| word.text.as_str());
         for operand in run.texts().take(run.operands.len().saturating_sub(self.shell.declared)) {
-            let (name, value) = operand.split_once('=').map_or((operand, None), |(n, v)| (n, Some(v)));
+            let (name, value) =
+                operand.split_once('=').map_or((operand, None), |(n, v)| (n, Some(v)));
             if !is_name(name) {
                 continue;
             }
@@ -176,14 +183,22 @@ impl Lowering<'_> {
         let text = self.written_text(run.invocation.input);
         if all_lines {
             let lines = Value::List(Rc::new(text.lines().map(Text::from).collect()));
-            return self.shell.scope.set_from(run.first().unwrap_or("MAPFILE"), lines, from.clone());
+            return self.shell.scope.set_from(
+                run.first().unwrap_or("MAPFILE"),
+                lines,
+                from.clone(),
+            );
         }
         let separators = self.separators();
         let is_separator = |c| separators.contains(c);
         let mut line = text.lines().next().unwrap_or_default().trim_matches(is_separator);
         if let Some(array) = run.value(Role::Target) {
             let fields = line.split(is_separator).filter(|field| !field.is_empty()).map(Text::from);
-            return self.shell.scope.set_from(&array.text, Value::List(Rc::new(fields.collect())), from.clone());
+            return self.shell.scope.set_from(
+                &array.text,
+                Value::List(Rc::new(fields.collect())),
+                from.clone(),
+            );
         }
         let names: Vec<&str> = run.texts().filter(|name| is_name(name)).collect();
         let names = if names.is_empty() { vec!["REPLY"] } else { names };
@@ -207,7 +222,9 @@ impl Lowering<'_> {
             if code.text != "-" {
                 self.within(frame, |this| {
                     this.nested(|this| {
-                        this.subshell(|this| this.shell_code(&code.text, None, &code.range, &Stream::default()))
+                        this.subshell(|this| {
+                            this.shell_code(&code.text, None, &code.range, &Stream::default())
+                        })
                     })
                 });
             }

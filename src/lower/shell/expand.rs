@@ -302,12 +302,18 @@ impl Lowering<'_> {
             }
             Operator::Trim { suffix, longest, pattern } => {
                 let pattern = self.expand_text(pattern, from);
-                self.spend(values.iter().flat_map(|values| values.iter()).map(|text| text.len()).sum());
-                each(&|text| trim(text, &pattern, *suffix, *longest).map_or_else(unknown, Text::from))
+                self.spend(
+                    values.iter().flat_map(|values| values.iter()).map(|text| text.len()).sum(),
+                );
+                each(&|text| {
+                    trim(text, &pattern, *suffix, *longest).map_or_else(unknown, Text::from)
+                })
             }
             Operator::Replace { every, pattern, with } => {
-                let (pattern, with) = (self.expand_text(pattern, from), self.expand_text(with, from));
-                let is_plain = !pattern.is_empty() && !pattern.contains(['*', '?', '[', '#', '%', UNKNOWN]);
+                let (pattern, with) =
+                    (self.expand_text(pattern, from), self.expand_text(with, from));
+                let is_plain =
+                    !pattern.is_empty() && !pattern.contains(['*', '?', '[', '#', '%', UNKNOWN]);
                 let count = if *every { usize::MAX } else { 1 };
                 each(&|text| match is_plain && text.len() * with.len() <= limits::CODE_BYTES {
                     true => text.replacen(pattern.as_str(), &with, count).into(),

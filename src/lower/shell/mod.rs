@@ -57,15 +57,15 @@ impl Lowering<'_> {
         let Some(code) = self.add_code(text, file, range) else { return Ran::default() };
         let reason = OnceCell::new();
         let depth = self.frame.depth;
-        let tree = parse::parse(&words::Source { text, offset: 0, pinned: None, depth, reason: &reason });
+        let tree =
+            parse::parse(&words::Source { text, offset: 0, pinned: None, depth, reason: &reason });
         // A comment in a script is not the call's reason.
         if self.effects.attribution.is_none() && self.scripts.is_empty() {
             self.effects.attribution = reason.into_inner();
         }
         match tree {
-            Ok(tree) => {
-                self.within(Frame { code: Some(code), ..self.frame }, |this| this.walk(&tree, input))
-            }
+            Ok(tree) => self
+                .within(Frame { code: Some(code), ..self.frame }, |this| this.walk(&tree, input)),
             Err(limit) => {
                 self.fail(limit);
                 Ran::default()

@@ -28,7 +28,8 @@ pub fn parse(source: &Source<'_>) -> Parsed<Node> {
     let grammar = if masked.is_empty() { source.text } else { &masked };
     let parsed = Parser::with_fuel(grammar, usize::MAX).parse();
     let source = Source { depth: source.depth + outline.depth, ..source.clone() };
-    let node = Converter { source: &source, heredocs: &outline.heredocs }.list(&parsed.file.body)?;
+    let node =
+        Converter { source: &source, heredocs: &outline.heredocs }.list(&parsed.file.body)?;
     if parsed.status == ParseStatus::Clean && !outline.is_cut_short {
         return Ok(node);
     }
@@ -238,7 +239,9 @@ impl Converter<'_> {
                 Ok(Node::Background(Box::new(self.statement(&command.body)?)))
             }
             // These belong to zsh.
-            CompoundCommand::Repeat(_) | CompoundCommand::Foreach(_) | CompoundCommand::Always(_) => {
+            CompoundCommand::Repeat(_)
+            | CompoundCommand::Foreach(_)
+            | CompoundCommand::Always(_) => {
                 Ok(Node::Unreadable(self.source.place(0..self.source.text.len())))
             }
         }

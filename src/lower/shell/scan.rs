@@ -341,8 +341,10 @@ impl<'a> Scanner<'a> {
         let before = self.text.get(..at).unwrap_or_default();
         let mut words = before.rsplit(|byte| matches!(byte, b' ' | b'\t'));
         words.find(|word| !word.is_empty()).is_some_and(|word| {
-            !matches!(word, b"if" | b"then" | b"else" | b"elif" | b"while" | b"until" | b"do" | b"{")
-                && !word.last().copied().is_some_and(ends_word)
+            !matches!(
+                word,
+                b"if" | b"then" | b"else" | b"elif" | b"while" | b"until" | b"do" | b"{"
+            ) && !word.last().copied().is_some_and(ends_word)
         })
     }
 

@@ -110,7 +110,10 @@ impl Scope {
         let inherited = matches!(name, "HOME" | "PATH" | "TMPDIR");
         let exported = self.get(name).map_or(inherited, |binding| binding.exported);
         let (process, machine) = (self.process, self.machine);
-        self.put(name, Some(Binding { values: smallvec![value], from, exported, process, machine }));
+        self.put(
+            name,
+            Some(Binding { values: smallvec![value], from, exported, process, machine }),
+        );
         if inherited {
             self.export(name);
         }

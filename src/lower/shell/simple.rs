@@ -80,7 +80,12 @@ impl Lowering<'_> {
             self.subshell(|this| {
                 this.shell.scope.set(&key, Value::Unset);
                 this.set_positional(arguments, invocation.from);
-                this.shell_code(&format_compact!("{alias} \"$@\""), None, &name.range, invocation.input)
+                this.shell_code(
+                    &format_compact!("{alias} \"$@\""),
+                    None,
+                    &name.range,
+                    invocation.input,
+                )
             });
         }
         match self.bound(&function_key(&name.text)) {
@@ -96,9 +101,15 @@ impl Lowering<'_> {
         self.shell.scope.set_from(POSITIONAL, Value::List(Rc::new(words)), from.into());
     }
 
-    fn call_function(&mut self, function: &Function, arguments: &[Arg], call: Invocation<'_>) -> Ran {
+    fn call_function(
+        &mut self,
+        function: &Function,
+        arguments: &[Arg],
+        call: Invocation<'_>,
+    ) -> Ran {
         // Recursion that has a way out is followed once. Without one, it meets the nesting limit.
-        let mut calls = self.shell.calls.iter().filter(|(body, _)| Rc::ptr_eq(body, &function.body));
+        let mut calls =
+            self.shell.calls.iter().filter(|(body, _)| Rc::ptr_eq(body, &function.body));
         if calls.nth(1).is_some_and(|(_, branches)| *branches < self.frame.branches) {
             return Ran::unclear(Stream::unknown(Commands::new()));
         }
@@ -133,9 +144,12 @@ impl Lowering<'_> {
             return run(self, input);
         }
         let (given, files) = self.open_redirects(redirects);
-        let is_output = |redirect: &Redirect| redirect.is_standard && redirect.kind != Redirection::Read;
-        let is_saved = |(redirect, path): &(&Redirect, Arg)| is_output(redirect) && path.text != "/dev/null";
-        let frame = Frame { captured: self.frame.captured || files.iter().any(is_saved), ..self.frame };
+        let is_output =
+            |redirect: &Redirect| redirect.is_standard && redirect.kind != Redirection::Read;
+        let is_saved =
+            |(redirect, path): &(&Redirect, Arg)| is_output(redirect) && path.text != "/dev/null";
+        let frame =
+            Frame { captured: self.frame.captured || files.iter().any(is_saved), ..self.frame };
         let first = self.effects.commands.len();
         let mut ran = self.within(frame, |this| run(this, given.as_ref().unwrap_or(input)));
         let by = (is_command && first < self.effects.commands.len()).then_some(first);
@@ -168,8 +182,11 @@ impl Lowering<'_> {
                 continue;
             }
             for mut path in self.expand_words(std::slice::from_ref(&redirect.word), &mut from) {
-                let is_descriptor = |text: &Text| text.bytes().all(|b| b.is_ascii_digit() || b == b'-');
-                if path.text.is_empty() || redirect.kind == Redirection::Duplicate && is_descriptor(&path.text) {
+                let is_descriptor =
+                    |text: &Text| text.bytes().all(|b| b.is_ascii_digit() || b == b'-');
+                if path.text.is_empty()
+                    || redirect.kind == Redirection::Duplicate && is_descriptor(&path.text)
+                {
                     continue;
                 }
                 // The command may change folder before the file is judged.

@@ -101,7 +101,10 @@ pub enum Part {
     /// Text in which braces, tildes and wildcards have their meaning.
     Bare(Text),
     Quoted(Text),
-    Expansion { expansion: Box<Expansion>, quoted: bool },
+    Expansion {
+        expansion: Box<Expansion>,
+        quoted: bool,
+    },
 }
 
 #[derive(Debug)]
@@ -126,11 +129,23 @@ pub enum Operator {
     /// `${!name}`
     Indirect,
     /// `-`, `=`, `+` or `?`. With a colon, an empty value counts as unset.
-    Fallback { sign: u8, colon: bool, word: Word },
+    Fallback {
+        sign: u8,
+        colon: bool,
+        word: Word,
+    },
     /// `#`, `##`, `%` or `%%`.
-    Trim { suffix: bool, longest: bool, pattern: Word },
+    Trim {
+        suffix: bool,
+        longest: bool,
+        pattern: Word,
+    },
     /// `/` or `//`.
-    Replace { every: bool, pattern: Word, with: Word },
+    Replace {
+        every: bool,
+        pattern: Word,
+        with: Word,
+    },
 }
 
 impl Word {

@@ -131,7 +131,11 @@ impl Lowering<'_> {
 
     /// `path` made absolute against the working directory.
     pub fn resolve(&mut self, path: &str) -> Text {
-        if path.starts_with('/') { path::resolve("/", path) } else { path::resolve(&self.cwd(), path) }
+        if path.starts_with('/') {
+            path::resolve("/", path)
+        } else {
+            path::resolve(&self.cwd(), path)
+        }
     }
 
     pub fn change_folder(&mut self, folder: &str) {

@@ -56,7 +56,8 @@ impl Lowering<'_> {
             Node::Unreadable(range) => {
                 // With the unknown parts filled in, it may well parse.
                 let code = self.frame.code.and_then(|code| self.effects.codes.get(code));
-                let is_partial = code.is_some_and(|code| code.from.is_some() && code.text.contains(UNKNOWN));
+                let is_partial =
+                    code.is_some_and(|code| code.from.is_some() && code.text.contains(UNKNOWN));
                 let cause = if is_partial { cause::DYNAMIC } else { cause::SYNTAX };
                 self.opaque(cause, self.frame.via, Some(range));
                 Ran::unclear(Stream::unknown(Commands::new()))
@@ -137,7 +138,10 @@ impl Lowering<'_> {
             if *kind == Link::Or {
                 self.assure(&std::mem::take(&mut all.sure));
                 // The command before may be a `cd` that failed.
-                if links.get(index.wrapping_sub(1)).is_some_and(|(_, last)| last.name() == Some("cd")) {
+                if links
+                    .get(index.wrapping_sub(1))
+                    .is_some_and(|(_, last)| last.name() == Some("cd"))
+                {
                     self.shell.scope.doubt(start);
                 }
                 all.blame = Blame::Unclear;
@@ -212,7 +216,9 @@ impl Lowering<'_> {
     fn for_loop(&mut self, name: &str, words: Option<&[Word]>, body: &Node, input: &Stream) -> Ran {
         let mut from = Commands::new();
         let values: Vec<Text> = match words {
-            Some(words) => self.expand_words(words, &mut from).into_iter().map(|arg| arg.text).collect(),
+            Some(words) => {
+                self.expand_words(words, &mut from).into_iter().map(|arg| arg.text).collect()
+            }
             None => self.list(POSITIONAL).map_or_else(|| vec![unknown()], |words| words.to_vec()),
         };
         let mut output = Stream::default();

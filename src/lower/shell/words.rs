@@ -206,7 +206,8 @@ impl<'a> Source<'a> {
         let inner = self.inner(range.clone())?;
         let (mut text, mut chars) = (String::new(), inner.text.chars().peekable());
         while let Some(c) = chars.next() {
-            let is_escaped = |next: &char| matches!(next, '$' | '`' | '\\') || quoted && *next == '"';
+            let is_escaped =
+                |next: &char| matches!(next, '$' | '`' | '\\') || quoted && *next == '"';
             text.push(chars.next_if(|next| c == '\\' && is_escaped(next)).unwrap_or(c));
         }
         let pinned = (text != inner.text).then(|| self.place(range)).or(inner.pinned.clone());

@@ -48,7 +48,9 @@ pub fn read(text: &str, file: &Path) -> Result<Option<Import>> {
     }
     for (key, _) in json::members(permissions) {
         if LISTS.iter().all(|(list, _)| *list != key) {
-            import.notes.push(format!("{key}: not imported: it is not a rule, so keep it in the settings"));
+            import
+                .notes
+                .push(format!("{key}: not imported: it is not a rule, so keep it in the settings"));
         }
     }
     Ok(Some(import))
@@ -115,9 +117,12 @@ fn translate(entry: &mut Entry, source: &str) {
 
 fn whole_tool(entry: &mut Entry, tool: &str) {
     let server = tool.strip_prefix("mcp__");
-    let names_server = server.and_then(|rest| rest.split_once("__")).is_some_and(|(server, _)| !server.contains('*'));
+    let names_server = server
+        .and_then(|rest| rest.split_once("__"))
+        .is_some_and(|(server, _)| !server.contains('*'));
     if entry.allows() && tool.contains('*') && !names_server {
-        return entry.leave_out("Claude Code ignores a wildcard in an allow, except after `mcp__SERVER__`");
+        return entry
+            .leave_out("Claude Code ignores a wildcard in an allow, except after `mcp__SERVER__`");
     }
     entry.select(match tool {
         "*" => Selector::new("all", []),
@@ -153,7 +158,8 @@ fn spaced(spec: &str) -> String {
 
 fn powershell(entry: &mut Entry, spec: &str) {
     if entry.allows() {
-        return entry.leave_out("PowerShell is not parsed, so the rest of a command could not be checked");
+        return entry
+            .leave_out("PowerShell is not parsed, so the rest of a command could not be checked");
     }
     let regex = format!("(?i){}", command::text_regex(&spaced(spec), Wildcard::stars));
     entry.select(Selector::tools(&["PowerShell"]).when(command::text_matches(&regex)));
@@ -169,7 +175,9 @@ fn files(entry: &mut Entry, tool: &str, spec: &str, source: &str) {
         return entry.leave_out("Claude Code never consults a path rule on this tool");
     }
     if !consulted {
-        entry.note("stricter: Claude Code never consults a path rule on this tool, but now it holds");
+        entry.note(
+            "stricter: Claude Code never consults a path rule on this tool, but now it holds",
+        );
     }
     let kinds = match (tool, entry.verdict) {
         ("Read", Verdict::Block) => "{ read write }",
@@ -189,7 +197,8 @@ fn files(entry: &mut Entry, tool: &str, spec: &str, source: &str) {
 /// A gitignore pattern, with Claude Code's anchors, as a path pattern.
 fn path(spec: &str, source: &str, allows: bool) -> String {
     let anchors = [("//", ""), ("~/", "~"), ("./", "."), ("/", source)];
-    let anchored = anchors.iter().find_map(|(prefix, start)| Some((*start, spec.strip_prefix(prefix)?)));
+    let anchored =
+        anchors.iter().find_map(|(prefix, start)| Some((*start, spec.strip_prefix(prefix)?)));
     let (start, rest) = anchored.unwrap_or_else(|| {
         let name = spec.trim_end_matches('/');
         let name = if allows { name } else { name.strip_suffix("/**").unwrap_or(name) };
@@ -241,7 +250,9 @@ fn domain(entry: &mut Entry, spec: &str) {
         Wildcard::stars(&host).quoted()
     };
     if !entry.allows() {
-        entry.notes.push(Note::General("stricter: a rule on a host now holds for curl and wget too"));
+        entry
+            .notes
+            .push(Note::General("stricter: a rule on a host now holds for curl and wget too"));
     }
     entry.select(Selector::new("fetch", [value]));
 }
@@ -258,7 +269,11 @@ fn skill(entry: &mut Entry, spec: &str) {
     let mut selector = Selector::new(r#"tool "skill" input "skill" ="#, names);
     if arguments != "*" {
         let bare = arguments.strip_suffix(" *");
-        let forms: Vec<_> = bare.into_iter().chain([arguments]).map(|text| Wildcard::stars(text).quoted()).collect();
+        let forms: Vec<_> = bare
+            .into_iter()
+            .chain([arguments])
+            .map(|text| Wildcard::stars(text).quoted())
+            .collect();
         selector = selector.when(format!("input \"args\" = {}", list(&forms)));
     } else if !spec.ends_with('*') {
         entry.notes.push(Note::General("a skill is matched by its name, whatever its arguments"));

@@ -49,7 +49,9 @@ pub fn read(text: &str) -> Result<Option<Import>> {
 
     let mut examples = rules.iter().flat_map(|rule| &rule.examples);
     for example in examples.by_ref().take(EXAMPLES) {
-        let matching = rules.iter().filter(|rule| rule.prefixes.iter().any(|prefix| example.starts_with(prefix)));
+        let matching = rules
+            .iter()
+            .filter(|rule| rule.prefixes.iter().any(|prefix| example.starts_with(prefix)));
         let verdict = matching.map(|rule| rule.verdict).max().unwrap_or(Verdict::Pass);
         import.tests.push((verdict, shlex::try_join(example.iter().map(String::as_str))?));
     }
@@ -77,7 +79,12 @@ fn entry(rule: &Rule, line: usize) -> Entry {
 }
 
 fn rule(call: Call<'_>) -> Result<Rule> {
-    let mut rule = Rule { verdict: Verdict::Pass, prefixes: Vec::new(), justification: None, examples: Vec::new() };
+    let mut rule = Rule {
+        verdict: Verdict::Pass,
+        prefixes: Vec::new(),
+        justification: None,
+        examples: Vec::new(),
+    };
     for (position, (name, value)) in call.arguments.into_iter().enumerate() {
         let name = name.or(PARAMETERS.get(position).copied()).context("too many arguments")?;
         match (name, value) {
@@ -94,7 +101,9 @@ fn rule(call: Call<'_>) -> Result<Rule> {
             ("match" | "not_match", Value::List(examples)) => {
                 for example in examples {
                     rule.examples.push(match example {
-                        Value::String(text) => shlex::split(&text).context("an example has an open quote")?,
+                        Value::String(text) => {
+                            shlex::split(&text).context("an example has an open quote")?
+                        }
                         words => strings(words),
                     });
                 }
@@ -115,7 +124,10 @@ fn prefixes(pattern: Vec<Value>) -> Result<Vec<Vec<String>>> {
             "the pattern stands for more than {ALTERNATIVES} commands"
         );
         let extended = |prefix: &Vec<String>| {
-            choices.iter().map(|word| [prefix.as_slice(), std::slice::from_ref(word)].concat()).collect::<Vec<_>>()
+            choices
+                .iter()
+                .map(|word| [prefix.as_slice(), std::slice::from_ref(word)].concat())
+                .collect::<Vec<_>>()
         };
         prefixes = prefixes.iter().flat_map(extended).collect();
     }

@@ -30,7 +30,9 @@ pub fn from_text(entry: &mut Entry, text: &str, dialect: Dialect) {
     }
     let whole = dialect(text);
     if entry.allows() && !whole.has_any() && text.contains(SHELL_SYNTAX) {
-        entry.select(Selector::tools(&["shell"]).when(format!("input \"command\" = {}", whole.quoted())));
+        entry.select(
+            Selector::tools(&["shell"]).when(format!("input \"command\" = {}", whole.quoted())),
+        );
         entry.note("granted only as the whole text of a call");
     } else {
         as_text(entry, &text_regex(text, dialect));
@@ -74,12 +76,16 @@ pub fn from_regex(entry: &mut Entry, regex: &str) {
         return entry.leave_out("its regex depends on how JSON spells the command");
     }
     if entry.allows() {
-        let anchored = quoted_regex(&format!("^(?:{body}){}", if closed.is_some() { "$" } else { "" }));
+        let anchored =
+            quoted_regex(&format!("^(?:{body}){}", if closed.is_some() { "$" } else { "" }));
         let selector = Selector::with_head(Head::Command { wraps: true }, [anchored]);
         entry.select(if closed.is_some() { selector.when(NO_OPTIONS) } else { selector });
         entry.note("the regex now sees the program and its operands, without options");
     } else {
-        as_text(entry, &format!("{COMMAND_START}{body}{}", if closed.is_some() { COMMAND_END } else { "" }));
+        as_text(
+            entry,
+            &format!("{COMMAND_START}{body}{}", if closed.is_some() { COMMAND_END } else { "" }),
+        );
     }
 }
 
@@ -90,7 +96,8 @@ pub fn text_regex(text: &str, dialect: Dialect) -> String {
         None => (text, COMMAND_END),
     };
     let Wildcard(pieces) = dialect(text);
-    let (start, pieces) = pieces.strip_prefix(&[Piece::Any]).map_or((COMMAND_START, &*pieces), |rest| ("", rest));
+    let (start, pieces) =
+        pieces.strip_prefix(&[Piece::Any]).map_or((COMMAND_START, &*pieces), |rest| ("", rest));
     let (end, pieces) = pieces.strip_suffix(&[Piece::Any]).map_or((end, pieces), |rest| ("", rest));
     let body = Wildcard(pieces.to_vec());
     format!("{}{start}{}{end}", if body.has_any() { "(?s)" } else { "" }, body.regex("."))
@@ -109,4 +116,3 @@ fn as_text(entry: &mut Entry, regex: &str) {
         entry.note("matched in the call's text, so also where it is only mentioned");
     }
 }
-

@@ -71,19 +71,24 @@ impl Names {
 pub fn read(text: &str) -> Result<Option<Import>> {
     let file: File = toml::from_str(text)?;
     let Some(rules) = file.rule else { return Ok(None) };
-    let mut ranked: Vec<_> = rules.iter().zip(1..).map(|(rule, number)| (rule.priority, entry(rule, number))).collect();
+    let mut ranked: Vec<_> =
+        rules.iter().zip(1..).map(|(rule, number)| (rule.priority, entry(rule, number))).collect();
     ranked.sort_by_key(|(priority, entry)| (*priority, entry.verdict));
 
     let mut import = Import::new("Gemini CLI");
     let mut previous = None;
     for (priority, mut entry) in ranked {
         if previous.is_some_and(|(rank, verdict)| rank == priority && verdict != entry.verdict) {
-            entry.notes.push(Note::General("of two rules with the same priority, the stricter now decides"));
+            entry.notes.push(Note::General(
+                "of two rules with the same priority, the stricter now decides",
+            ));
         }
         previous = Some((priority, entry.verdict));
         import.entries.push(entry);
     }
-    import.notes.extend(file.others.keys().map(|key| format!("{key}: not imported: it is not a rule")));
+    import
+        .notes
+        .extend(file.others.keys().map(|key| format!("{key}: not imported: it is not a rule")));
     Ok(Some(import))
 }
 
@@ -142,7 +147,9 @@ fn select_tools(entry: &mut Entry, tools: &[String], server: Option<&str>) {
             (None, _) => tool.clone(),
         };
         if entry.allows() && name.contains('*') {
-            entry.note("wider: a server is known only by the tool's name, where `a_*` also covers `a_b`");
+            entry.note(
+                "wider: a server is known only by the tool's name, where `a_*` also covers `a_b`",
+            );
         }
         entry.select(Selector::new("tool", [Wildcard::stars(&name).quoted()]));
     }
@@ -153,7 +160,8 @@ fn limit_to_callers(entry: &mut Entry, rule: &Rule) {
         entry.limit(&format!("agent {}", Wildcard::literal(agent).quoted()));
         entry.note("never matches in Gemini CLI, which does not tell a hook the subagent");
     }
-    let (within, outside): (Vec<_>, Vec<_>) = MODES.into_iter().partition(|mode| rule.modes.iter().any(|named| named == mode));
+    let (within, outside): (Vec<_>, Vec<_>) =
+        MODES.into_iter().partition(|mode| rule.modes.iter().any(|named| named == mode));
     if rule.modes.is_empty() || outside.is_empty() {
         return;
     }
@@ -162,7 +170,8 @@ fn limit_to_callers(entry: &mut Entry, rule: &Rule) {
         entry.limit(&format!("not mode {}", list(&outside)));
         entry.note("holds in every mode of Gemini CLI, which does not tell a hook the mode");
     } else {
-        let modes: Vec<_> = rule.modes.iter().map(|mode| Wildcard::literal(mode).quoted()).collect();
+        let modes: Vec<_> =
+            rule.modes.iter().map(|mode| Wildcard::literal(mode).quoted()).collect();
         entry.limit(&format!("mode {}", list(&modes)));
         entry.note("never matches in Gemini CLI, which does not tell a hook the mode");
     }

@@ -9,7 +9,8 @@ use jsonc_parser::{
 };
 
 pub fn parse(text: &str) -> Result<Object<'_>> {
-    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default())?;
+    let parsed =
+        jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default())?;
     match parsed.value {
         Some(Value::Object(object)) => Ok(object),
         _ => bail!("it is not a JSON object"),

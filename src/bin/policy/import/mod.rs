@@ -109,7 +109,8 @@ fn detect(text: &str) -> Result<Option<Format>> {
             (None, None) => Ok(None),
         };
     }
-    let has = |word| text.lines().any(|line| !line.trim_start().starts_with('#') && line.contains(word));
+    let has =
+        |word| text.lines().any(|line| !line.trim_start().starts_with('#') && line.contains(word));
     let is_gemini = match text.parse::<toml::Table>() {
         Ok(table) => table.contains_key("rule"),
         Err(_) => has("[[rule]]"),

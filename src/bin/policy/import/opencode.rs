@@ -25,7 +25,8 @@ pub fn read(text: &str) -> Result<Option<Import>> {
     for (tool, patterns) in members(permission) {
         for (pattern, action) in members(patterns) {
             let spelling = format!("{tool} \"{pattern}\"");
-            let verdict = verdict(action).with_context(|| format!("the permission for {tool:?}"))?;
+            let verdict =
+                verdict(action).with_context(|| format!("the permission for {tool:?}"))?;
             let mut entry = Entry::new(verdict, spelling);
             if tool == EXTERNAL {
                 external.push((entry, pattern));
@@ -43,9 +44,12 @@ pub fn read(text: &str) -> Result<Option<Import>> {
         ));
     }
     if json::member(&settings, "tools").is_some() {
-        import.notes.push("tools: not imported: move these switches into `permission` first".to_owned());
+        import
+            .notes
+            .push("tools: not imported: move these switches into `permission` first".to_owned());
     }
-    for (agent, agent_settings) in json::member(&settings, "agent").map(members).unwrap_or_default() {
+    for (agent, agent_settings) in json::member(&settings, "agent").map(members).unwrap_or_default()
+    {
         if agent_settings.as_object().is_some_and(|own| own.get("permission").is_some()) {
             import.notes.push(format!(
                 "agent.{agent}.permission: not imported: OpenCode does not tell a plugin the agent"
@@ -72,7 +76,9 @@ fn verdict(action: &Value<'_>) -> Result<Verdict> {
 fn translate(entry: &mut Entry, tool: &str, pattern: &str) {
     let wildcard = Wildcard::stars_and_marks(pattern);
     let (name, input) = match tool {
-        "doom_loop" => return entry.leave_out("it is about repeated calls, so keep it in the settings"),
+        "doom_loop" => {
+            return entry.leave_out("it is about repeated calls, so keep it in the settings");
+        }
         "bash" => ("shell", None),
         "edit" => ("write", None),
         "task" => ("agent", Some("subagent_type")),
@@ -90,21 +96,29 @@ fn translate(entry: &mut Entry, tool: &str, pattern: &str) {
         ("read" | "edit", _) => {
             let kinds = if tool == "read" { "read" } else { "{ write delete }" };
             match paths(pattern) {
-                Some(paths) => entry.select(Selector::new(kinds, paths).when(format!("tool {}", quoted(name)))),
+                Some(paths) => {
+                    entry.select(Selector::new(kinds, paths).when(format!("tool {}", quoted(name))))
+                }
                 None => entry.leave_out("it has too many wildcards"),
             }
         }
-        (_, Some(input)) => entry.select(tools.when(format!("input {} = {}", quoted(input), wildcard.quoted()))),
+        (_, Some(input)) => {
+            entry.select(tools.when(format!("input {} = {}", quoted(input), wildcard.quoted())))
+        }
         _ => entry.leave_out("it is not known what this tool's patterns are matched against"),
     }
 }
 
 /// `external_directory` is a second gate: it can refuse what a tool's rule allows, never the reverse.
 fn add_external(entries: &mut Vec<Entry>, external: Vec<(Entry, &str)>) -> Result<()> {
-    ensure!(external.len() <= EXTERNAL_PATTERNS, "`{EXTERNAL}` has more than {EXTERNAL_PATTERNS} patterns");
+    ensure!(
+        external.len() <= EXTERNAL_PATTERNS,
+        "`{EXTERNAL}` has more than {EXTERNAL_PATTERNS} patterns"
+    );
     let mut exceptions = vec![quoted("./**")];
     let first_deny = entries.iter().position(|entry| entry.verdict == Verdict::Block);
-    let undone = first_deny.is_some() && entries.iter().skip_while(|entry| entry.verdict != Verdict::Block).any(Entry::allows);
+    let undone = first_deny.is_some()
+        && entries.iter().skip_while(|entry| entry.verdict != Verdict::Block).any(Entry::allows);
     let (mut asks, mut denies) = (Vec::new(), Vec::new());
     for (mut entry, pattern) in external.into_iter().rev() {
         match paths(pattern) {
@@ -132,7 +146,8 @@ fn add_external(entries: &mut Vec<Entry>, external: Vec<(Entry, &str)>) -> Resul
 
 /// The path patterns that together match what `pattern` does, in which `*` crosses folders.
 fn paths(pattern: &str) -> Option<Vec<String>> {
-    let pattern = pattern.strip_prefix("$HOME").map_or_else(|| pattern.to_owned(), |rest| format!("~{rest}"));
+    let pattern =
+        pattern.strip_prefix("$HOME").map_or_else(|| pattern.to_owned(), |rest| format!("~{rest}"));
     let Wildcard(pieces) = Wildcard::stars_and_marks(pattern.trim_end_matches('/'));
     let start = if pattern.starts_with(['/', '~']) || pattern.starts_with("./") {
         ""
@@ -145,7 +160,11 @@ fn paths(pattern: &str) -> Option<Vec<String>> {
     let mut forms = vec![start.to_owned()];
     for (at, piece) in pieces.iter().enumerate() {
         let own = piece.glob();
-        let spellings: &[&str] = match (piece, is_edge(at.checked_sub(1).and_then(|at| pieces.get(at))), is_edge(pieces.get(at + 1))) {
+        let spellings: &[&str] = match (
+            piece,
+            is_edge(at.checked_sub(1).and_then(|at| pieces.get(at))),
+            is_edge(pieces.get(at + 1)),
+        ) {
             (Piece::Any, true, true) if at == 0 || at + 1 == pieces.len() => &["**"],
             (Piece::Any, _, true) => &["*/**"],
             (Piece::Any, true, false) => &["**/*"],
@@ -155,10 +174,17 @@ fn paths(pattern: &str) -> Option<Vec<String>> {
         match spellings {
             [only] => forms.iter_mut().for_each(|form| form.push_str(only)),
             _ if forms.len() >= PATH_FORMS => return None,
-            _ => forms = forms.iter().flat_map(|form| spellings.iter().map(move |end| format!("{form}{end}"))).collect(),
+            _ => {
+                forms = forms
+                    .iter()
+                    .flat_map(|form| spellings.iter().map(move |end| format!("{form}{end}")))
+                    .collect()
+            }
         }
     }
     // A pattern with no slash already matches a name anywhere.
-    let shortest = |form: &String| quoted(form.strip_prefix("/**/").filter(|name| !name.contains('/')).unwrap_or(form));
+    let shortest = |form: &String| {
+        quoted(form.strip_prefix("/**/").filter(|name| !name.contains('/')).unwrap_or(form))
+    };
     Some(forms.iter().map(shortest).collect())
 }

@@ -46,10 +46,14 @@ pub fn policy(name: &str, import: &Import) -> Result<Rendered> {
     for run in import.entries.chunk_by(|a, b| a.verdict == b.verdict) {
         writer.run(run);
     }
-    let tests = import.tests.iter().map(|(verdict, command)| format!("test {verdict} {}", quoted(command)));
+    let tests =
+        import.tests.iter().map(|(verdict, command)| format!("test {verdict} {}", quoted(command)));
     writer.paragraphs.push(Paragraph { statements: unique(tests), ..Paragraph::default() });
 
-    let header = format!("# Imported from {name} ({}).\n# The last rule that matches decides.", import.harness);
+    let header = format!(
+        "# Imported from {name} ({}).\n# The last rule that matches decides.",
+        import.harness
+    );
     let mut paragraphs = writer.paragraphs;
     withdraw_faults(&header, &mut paragraphs)?;
     let text = toolpf::format(name, &layout(&header, &paragraphs).0)?;
@@ -70,13 +74,21 @@ impl Writer {
     fn run(&mut self, run: &[Entry]) {
         let mut members = Vec::new();
         for entry in run {
-            let mut notes: Vec<_> = entry.notes.iter().map(|note| (note.clone(), &entry.spelling)).collect();
-            let because = entry.because.as_deref().map(|text| quoted(&text.replace(char::is_control, " ")));
+            let mut notes: Vec<_> =
+                entry.notes.iter().map(|note| (note.clone(), &entry.spelling)).collect();
+            let because =
+                entry.because.as_deref().map(|text| quoted(&text.replace(char::is_control, " ")));
             for selector in &entry.selectors {
                 let shape = Selector { values: Vec::new(), ..selector.clone() };
                 match fault(entry.verdict, selector) {
-                    None => members.push((Some((shape, because.clone())), (&selector.values[..], std::mem::take(&mut notes)))),
-                    Some(fault) => notes.push((Note::Particular(format!("not imported: {fault}")), &entry.spelling)),
+                    None => members.push((
+                        Some((shape, because.clone())),
+                        (&selector.values[..], std::mem::take(&mut notes)),
+                    )),
+                    Some(fault) => notes.push((
+                        Note::Particular(format!("not imported: {fault}")),
+                        &entry.spelling,
+                    )),
                 }
             }
             if !notes.is_empty() {
@@ -86,11 +98,15 @@ impl Writer {
         let Some(verdict) = run.first().map(|entry| entry.verdict) else { return };
         let mut groups = grouped(members);
         // A command that sets variables is granted only if the last rule to match names them all.
-        groups.sort_by_key(|(rule, _)| rule.as_ref().map_or(usize::MAX, |(shape, _)| shape.scope.len()));
+        groups.sort_by_key(|(rule, _)| {
+            rule.as_ref().map_or(usize::MAX, |(shape, _)| shape.scope.len())
+        });
         for (rule, members) in groups {
             let values = unique(members.iter().flat_map(|(values, _)| values.iter().cloned()));
             let notes = self.notes(members.into_iter().flat_map(|(_, notes)| notes));
-            let statements = rule.map(|(shape, because)| self.statements(verdict, &Selector { values, ..shape }, because));
+            let statements = rule.map(|(shape, because)| {
+                self.statements(verdict, &Selector { values, ..shape }, because)
+            });
             self.paragraphs.push(Paragraph { notes, statements: statements.unwrap_or_default() });
         }
         self.after_block |= verdict == Verdict::Block;
@@ -99,19 +115,31 @@ impl Writer {
     fn notes<'a>(&mut self, notes: impl Iterator<Item = (Note, &'a String)>) -> Vec<String> {
         let sentence = |(note, rules): (Note, Vec<&String>)| match note {
             Note::General(text) => self.said.insert(text).then(|| text.to_owned()),
-            Note::Particular(text) => Some(format!("{}: {text}", unique(rules.into_iter().cloned()).join(", "))),
+            Note::Particular(text) => {
+                Some(format!("{}: {text}", unique(rules.into_iter().cloned()).join(", ")))
+            }
         };
         grouped(notes).into_iter().filter_map(sentence).collect()
     }
 
-    fn statements(&mut self, verdict: Verdict, selector: &Selector, because: Option<String>) -> Vec<String> {
-        let keyword = if verdict == Verdict::Pass { "pass grant".to_owned() } else { verdict.to_string() };
+    fn statements(
+        &mut self,
+        verdict: Verdict,
+        selector: &Selector,
+        because: Option<String>,
+    ) -> Vec<String> {
+        let keyword =
+            if verdict == Verdict::Pass { "pass grant".to_owned() } else { verdict.to_string() };
         let because = because.map(|text| format!("because {text}"));
         let rule = |head: &str, value: &str, conditions: &[String]| {
             let tail = conditions.iter().chain(&selector.scope).chain(&because).map(String::as_str);
             // `all` takes no conditions, and needs none.
             let head = if head == "all" && !selector.scope.is_empty() { "" } else { head };
-            let words: Vec<_> = [&keyword, head, value].into_iter().chain(tail).filter(|word| !word.is_empty()).collect();
+            let words: Vec<_> = [&keyword, head, value]
+                .into_iter()
+                .chain(tail)
+                .filter(|word| !word.is_empty())
+                .collect();
             words.join(" ")
         };
         let values = list(&selector.values);
@@ -131,7 +159,11 @@ impl Writer {
                     1 => "<commands>".to_owned(),
                     number => format!("<commands-{number}>"),
                 };
-                vec![format!("table {table} {values}"), rule("by", &table, &selector.conditions), rule("via", &table, &[])]
+                vec![
+                    format!("table {table} {values}"),
+                    rule("by", &table, &selector.conditions),
+                    rule("via", &table, &[]),
+                ]
             }
         }
     }
@@ -152,7 +184,10 @@ fn fault(verdict: Verdict, selector: &Selector) -> Option<String> {
 fn withdraw_faults(header: &str, paragraphs: &mut [Paragraph]) -> Result<()> {
     let (text, lines) = layout(header, paragraphs);
     let findings = Policy::compile(&text).err();
-    let errors = findings.iter().flat_map(|findings| findings.iter()).filter(|finding| finding.severity() == Severity::Error);
+    let errors = findings
+        .iter()
+        .flat_map(|findings| findings.iter())
+        .filter(|finding| finding.severity() == Severity::Error);
     let faults: HashMap<_, _> = errors.filter_map(|error| Some((line_of(error)?, error))).collect();
     let mut lines = lines.into_iter();
     for Paragraph { notes, statements } in paragraphs {
@@ -173,7 +208,11 @@ fn line_of(finding: &Diagnostic) -> Option<usize> {
 /// The text, and the line that each statement is on.
 fn layout(header: &str, paragraphs: &[Paragraph]) -> (String, Vec<usize>) {
     let mut lines: Vec<_> = header.lines().map(str::to_owned).collect();
-    if paragraphs.iter().flat_map(|paragraph| &paragraph.statements).any(|text| text.contains(NOT_REDIRECTED)) {
+    if paragraphs
+        .iter()
+        .flat_map(|paragraph| &paragraph.statements)
+        .any(|text| text.contains(NOT_REDIRECTED))
+    {
         lines.push(String::new());
         lines.extend(REDIRECT_RULE.lines().map(str::to_owned));
     }

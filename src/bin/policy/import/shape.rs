@@ -45,7 +45,11 @@ impl Pattern {
         let word = |word: &Wildcard| {
             let text = word.example();
             let (home, rest) = text.strip_prefix('~').map_or(("", &*text), |rest| ("~", rest));
-            let rest = if rest.is_empty() && !home.is_empty() { rest.into() } else { shlex::try_quote(rest).ok()? };
+            let rest = if rest.is_empty() && !home.is_empty() {
+                rest.into()
+            } else {
+                shlex::try_quote(rest).ok()?
+            };
             Some(format!("{home}{rest}"))
         };
         Some(self.words.iter().map(word).collect::<Option<Vec<_>>>()?.join(" "))
@@ -95,12 +99,26 @@ impl Shape {
 
     fn add_option(&mut self, word: &Wildcard) -> bool {
         let flag = |name: &Wildcard| format!("flag {}", name.quoted());
-        let valued = |(name, value): (Wildcard, Wildcard)| vec![format!("{} = {}", flag(&name), value.quoted())];
+        let valued = |(name, value): (Wildcard, Wildcard)| {
+            vec![format!("{} = {}", flag(&name), value.quoted())]
+        };
         let letters = word.0.iter().skip(1).filter(|piece| **piece != Piece::Any);
-        let cluster = letters.map(|letter| flag(&Wildcard(vec![Piece::Char('-'), *letter]))).collect();
-        let attached = word.0.split_at_checked(2).map(|(name, value)| (Wildcard(name.to_vec()), Wildcard(value.to_vec())));
-        let readings = [word.split_once('=').map(valued), Some(vec![flag(word)]), Some(cluster), attached.map(valued)];
-        let reading = readings.into_iter().flatten().find(|flags: &Vec<_>| !flags.is_empty() && self.holds(&flags.join(" ")));
+        let cluster =
+            letters.map(|letter| flag(&Wildcard(vec![Piece::Char('-'), *letter]))).collect();
+        let attached = word
+            .0
+            .split_at_checked(2)
+            .map(|(name, value)| (Wildcard(name.to_vec()), Wildcard(value.to_vec())));
+        let readings = [
+            word.split_once('=').map(valued),
+            Some(vec![flag(word)]),
+            Some(cluster),
+            attached.map(valued),
+        ];
+        let reading = readings
+            .into_iter()
+            .flatten()
+            .find(|flags: &Vec<_>| !flags.is_empty() && self.holds(&flags.join(" ")));
         reading.map(|flags| self.conditions.extend(flags)).is_some()
     }
 
@@ -115,7 +133,12 @@ impl Shape {
     }
 
     fn add_operand(&mut self, word: &Wildcard, moved: bool) -> bool {
-        if !moved && self.floating.is_empty() && !self.on_path && !word.0.is_empty() && !word.glob().contains(char::is_whitespace) {
+        if !moved
+            && self.floating.is_empty()
+            && !self.on_path
+            && !word.0.is_empty()
+            && !word.glob().contains(char::is_whitespace)
+        {
             self.fixed.push(word.clone());
             if self.holds("") {
                 return true;
@@ -128,7 +151,8 @@ impl Shape {
         }
         // The shell expands `~`, so only a path pattern can name it.
         let path = word.glob().trim_end_matches('/').to_owned();
-        let path = format!("path {}", quoted(&if path.ends_with('*') { path + "/**" } else { path }));
+        let path =
+            format!("path {}", quoted(&if path.ends_with('*') { path + "/**" } else { path }));
         let fits = word.starts_with('~') && !self.on_path && self.holds(&path);
         if fits {
             self.conditions.push(path);
@@ -156,14 +180,21 @@ impl Shape {
     pub fn add_to(self, entry: &mut Entry) {
         let mut selector = self.selector(entry);
         let variables = self.pattern.variables.iter();
-        selector.scope.extend(variables.map(|(name, value)| format!("env {} = {}", name.quoted(), value.quoted())));
+        selector.scope.extend(
+            variables.map(|(name, value)| format!("env {} = {}", name.quoted(), value.quoted())),
+        );
         selector.scope.sort();
         if entry.allows() { self.allow(entry, selector) } else { self.refuse(entry, selector) }
     }
 
     fn selector(&self, entry: &Entry) -> Selector {
-        let wraps = self.conditions.is_empty() || is_blocked(r#"block via "*""#, &format!("{} x", self.example));
-        let head = if self.on_path && !entry.allows() { Head::Words("by") } else { Head::Command { wraps } };
+        let wraps = self.conditions.is_empty()
+            || is_blocked(r#"block via "*""#, &format!("{} x", self.example));
+        let head = if self.on_path && !entry.allows() {
+            Head::Words("by")
+        } else {
+            Head::Command { wraps }
+        };
         let mut selector = Selector::with_head(head, [self.leading()]);
         selector.conditions.clone_from(&self.conditions);
         let by_path = self.fixed.first().is_some_and(|program| program.has('/'));
@@ -174,7 +205,10 @@ impl Shape {
             let program = words.next().unwrap_or_default();
             let name = program.rsplit('/').next().unwrap_or_default();
             let operands: String = words.map(|word| format!(" {word}")).collect();
-            let regex = quoted_regex(&format!("^{name}{operands}{}", if self.pattern.open { "( |$)" } else { "$" }));
+            let regex = quoted_regex(&format!(
+                "^{name}{operands}{}",
+                if self.pattern.open { "( |$)" } else { "$" }
+            ));
             if by_path {
                 selector.conditions.push(format!("by {regex}"));
             } else {
@@ -185,7 +219,11 @@ impl Shape {
     }
 
     fn has_wildcard_within(&self) -> bool {
-        let words = self.pattern.words.iter().flat_map(|word| word.0.iter().copied().chain([Piece::Char(' ')]));
+        let words = self
+            .pattern
+            .words
+            .iter()
+            .flat_map(|word| word.0.iter().copied().chain([Piece::Char(' ')]));
         words.rev().skip(2).any(|piece| piece == Piece::Any)
     }
 
@@ -195,7 +233,8 @@ impl Shape {
 
     fn allow(self, entry: &mut Entry, mut selector: Selector) {
         if self.on_path {
-            return entry.note("not imported: an operand that starts with `~` cannot be matched exactly");
+            return entry
+                .note("not imported: an operand that starts with `~` cannot be matched exactly");
         }
         if self.fixed.len() + self.floating.len() > 1 || self.has_options() {
             entry.notes.push(WIDER);
@@ -212,9 +251,15 @@ impl Shape {
             if !self.pattern.open {
                 entry.note("wider: other options may be given too");
             }
-            let is_named = |guard: &&str| is_blocked(&format!("block exec {}", guard.trim_start_matches("not ")), &self.example);
+            let is_named = |guard: &&str| {
+                is_blocked(
+                    &format!("block exec {}", guard.trim_start_matches("not ")),
+                    &self.example,
+                )
+            };
             if let Some(guard) = guard.filter(|guard| !is_named(guard)) {
-                selector = Selector { head: Head::Command { wraps: false }, ..selector.when(guard) };
+                selector =
+                    Selector { head: Head::Command { wraps: false }, ..selector.when(guard) };
             }
         }
         if self.has_wildcard_within() {

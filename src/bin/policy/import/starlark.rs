@@ -48,7 +48,8 @@ pub fn statements(text: &str) -> Result<Vec<Statement<'_>>> {
     let mut statements = Vec::new();
     let mut tokens = Vec::new();
     let (mut line, mut start, mut end, mut depth) = (1, 0, 0, 0_usize);
-    let lines = |range: std::ops::Range<usize>| text.get(range).unwrap_or_default().matches('\n').count();
+    let lines =
+        |range: std::ops::Range<usize>| text.get(range).unwrap_or_default().matches('\n').count();
     let mut finish = |tokens: &mut Vec<_>, line, start, end| {
         let text = text.get(start..end).unwrap_or_default();
         if !tokens.is_empty() {
@@ -58,7 +59,10 @@ pub fn statements(text: &str) -> Result<Vec<Statement<'_>>> {
     let mut line_start = None;
     for (token, span) in Token::lexer(text).spanned() {
         let Ok(token) = token else {
-            bail!("line {}: a string is not closed, or a `\\` is astray", line + lines(start..span.start));
+            bail!(
+                "line {}: a string is not closed, or a `\\` is astray",
+                line + lines(start..span.start)
+            );
         };
         if token == Token::Newline {
             line_start = Some(span.end);

@@ -29,7 +29,8 @@ impl Wildcard {
     }
 
     fn parse(text: &str, other: fn(char) -> Piece) -> Self {
-        let mut pieces: Vec<_> = text.chars().map(|c| if c == '*' { Piece::Any } else { other(c) }).collect();
+        let mut pieces: Vec<_> =
+            text.chars().map(|c| if c == '*' { Piece::Any } else { other(c) }).collect();
         pieces.dedup_by(|a, b| *a == Piece::Any && *b == Piece::Any);
         Self(pieces)
     }
@@ -101,7 +102,8 @@ impl Piece {
 
 /// A glob or a sentence, as a string of the policy language.
 pub fn quoted(text: &str) -> String {
-    let escaped = text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n").replace('\t', r"\t");
+    let escaped =
+        text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n").replace('\t', r"\t");
     format!("\"{escaped}\"")
 }
 
