@@ -182,8 +182,7 @@ fn test_lists_the_rules_that_nothing_reached() {
     let sandbox = project(&[("policy.pf", TESTED), ("cases.jsonl", &saved)]);
     let (alone, with_cases) = (run(&sandbox, "test"), run(&sandbox, "test cases.jsonl"));
     assert_eq!((alone.0, with_cases.0), (0, 0));
-    insta::assert_snapshot!(alone.1, @"");
-    insta::assert_snapshot!(with_cases.1, @"");
+    insta::assert_snapshot!(format!("== alone\n{}== with cases\n{}", alone.1, with_cases.1));
 }
 
 #[test]

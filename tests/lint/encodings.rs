@@ -59,7 +59,7 @@ fn a_table_file_may_have_crlf_and_a_byte_order_mark() {
 #[test]
 fn carets_stand_under_their_word_after_tabs_and_wide_characters() {
     let policy = "\task\tread \"é\"\ttagged a\nask read \"秘密/🔑\" tagged b\n";
-    insta::assert_snapshot!(lint(policy, "human"), @"");
+    insta::assert_snapshot!(lint(policy, "human"));
 }
 
 #[test]

@@ -23,13 +23,17 @@ pub(super) const LINT: Lint = Lint { name: "contradictory-conditions", check };
 fn check(linter: &Linter<'_>) {
     for rule in linter.own_rules() {
         let Fate::Unmatched(Some((here, obstacle))) = linter.fate(rule) else { continue };
-        let mut finding = LINT.error("this rule can never match");
-        // An anchor's conditions lie outside the rule, which is what a comment can silence.
-        if here.file() != rule.file() || !rule.row.head.range().contains(&here.range().start) {
-            finding = finding.label(rule.syntax.keyword, "");
-        }
         let (first, second, advice) = words(linter, rule, here, obstacle);
-        linter.report(finding.label(here, first).label(obstacle, second).advice(advice));
+        let is_own = |span: Span| {
+            span.file() == rule.file() && rule.row.head.range().contains(&span.range().start)
+        };
+        // The first label must lie in the rule, not its anchor, for a comment there to silence it.
+        let finding = LINT.error("this rule can never match").advice(advice);
+        linter.report(match (is_own(here), is_own(obstacle)) {
+            (true, _) => finding.label(here, first).label(obstacle, second),
+            (_, true) => finding.label(obstacle, second).label(here, first),
+            _ => finding.label(rule.row.head, "").label(here, first).label(obstacle, second),
+        });
     }
 }
 
