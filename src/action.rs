@@ -23,6 +23,41 @@ pub(crate) struct Effects {
     pub failure: Option<String>,
 }
 
+impl Effects {
+    pub fn command_of(&self, action: &Action) -> Option<&Command> {
+        self.commands.get(action.by?)
+    }
+
+    /// The code and bytes that spell `action`.
+    pub fn spelling(&self, action: &Action) -> Option<(&Code, Range<usize>)> {
+        let origin = action.origin.as_ref()?;
+        Some((self.codes.get(origin.code)?, origin.range.clone()))
+    }
+
+    /// The subject as a person would name it: for an `exec`, the whole command.
+    pub fn shown_subject(&self, action: &Action) -> Text {
+        // Messages cut long subjects short, so the rest need not be copied.
+        const MOST: usize = 512;
+        let Some(command) = self.command_of(action).filter(|_| action.kind == Kind::Exec) else {
+            return action.subject.clone();
+        };
+        // As it was typed, unless that hides a value or would quote a file to the agent.
+        let spelt = self.spelling(action).and_then(|(code, range)| code.text.get(range));
+        let is_plain = |text: &&str| {
+            text.len() <= MOST && text.starts_with(command.program.as_str()) && !text.contains(['$', '`', '\n'])
+        };
+        if let Some(spelt) = spelt.filter(|_| !action.scripted).filter(is_plain) {
+            return spelt.into();
+        }
+        let mut shown = command.program.clone();
+        for word in command.operands.iter().chain(command.flags.iter().map(|flag| &flag.name)).take(64) {
+            shown.push(' ');
+            shown.extend(word.chars().take(MOST));
+        }
+        shown
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Kind {
     Exec,
@@ -162,6 +197,13 @@ pub(crate) struct Code {
     pub text: Arc<str>,
     /// Where it is run from; `None` for the call's own text.
     pub from: Option<Origin>,
+}
+
+impl Code {
+    pub fn line_at(&self, offset: usize) -> usize {
+        let before = self.text.as_bytes().get(..offset).unwrap_or_default();
+        1 + memchr::memchr_iter(b'\n', before).count()
+    }
 }
 
 /// One simple command, with its options set apart. `via` and `from` name earlier commands only.

@@ -8,7 +8,7 @@ use toolpf::{Call, Workspace};
 /// Each command with its call, from the JSON Lines file that `TOOLPF_COMMANDS` names, or else from
 /// the project's own cases. A record has `command` or `tool_input.command`, and perhaps `cwd`.
 pub fn load() -> Vec<(String, Call)> {
-    let own = || PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/open.jsonl"));
+    let own = || PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/reported.jsonl"));
     let path = env::var_os("TOOLPF_COMMANDS").map_or_else(own, PathBuf::from);
     let text =
         fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));

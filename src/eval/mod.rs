@@ -20,10 +20,9 @@ pub(crate) use self::{
     tally::Tally,
 };
 use crate::{
-    action::{Action, Effects, Kind},
+    action::{Action, Effects},
     decision::{Decision, Reason, Rule, RuleText},
     session::Session,
-    text::Text,
     verdict::Verdict,
 };
 
@@ -131,45 +130,8 @@ fn reason(verdict: Verdict, rule: &Rule, action: &Action, effects: &Effects) -> 
         verdict,
         rule: rule.clone(),
         kind: action.kind,
-        subject: shown_subject(action, effects),
+        subject: effects.shown_subject(action),
         script,
         more: 0,
-    }
-}
-
-/// The subject as a person would name it: for an `exec`, the whole command.
-pub(crate) fn shown_subject(action: &Action, effects: &Effects) -> Text {
-    let Some(command) = effects.command_of(action).filter(|_| action.kind == Kind::Exec) else {
-        return action.subject.clone();
-    };
-    let flags = command.flags.iter().map(|flag| &flag.name);
-    let mut shown = command.program.clone();
-    // Messages cut long subjects short, so the rest need not be copied.
-    for word in command.operands.iter().chain(flags).take(64) {
-        shown.push(' ');
-        shown.extend(word.chars().take(256));
-    }
-    shown
-}
-
-impl Effects {
-    pub(crate) fn command_of(&self, action: &Action) -> Option<&crate::action::Command> {
-        self.commands.get(action.by?)
-    }
-
-    /// The code and bytes that spell `action`.
-    pub(crate) fn spelling(
-        &self,
-        action: &Action,
-    ) -> Option<(&crate::action::Code, std::ops::Range<usize>)> {
-        let origin = action.origin.as_ref()?;
-        Some((self.codes.get(origin.code)?, origin.range.clone()))
-    }
-}
-
-impl crate::action::Code {
-    pub(crate) fn line_at(&self, offset: usize) -> usize {
-        1 + memchr::memchr_iter(b'\n', self.text.as_bytes().get(..offset).unwrap_or_default())
-            .count()
     }
 }

@@ -6,7 +6,7 @@ use super::trace::{Role, Trace};
 use crate::{
     action::{Action, Implied},
     decision::{Decision, Rule},
-    eval::{self, Passage},
+    eval::Passage,
     text::unmarked,
     verdict::Verdict,
 };
@@ -134,7 +134,7 @@ impl Trace {
         });
         ActionJson {
             kind: action.kind.name(),
-            subject: unmarked(&eval::shown_subject(action, &self.effects)),
+            subject: unmarked(&self.effects.shown_subject(action)),
             by: command.map(|command| unmarked(&command.program)),
             via: via.map(|command| unmarked(&command.program)),
             recursive: action.recursive,

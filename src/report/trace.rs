@@ -158,7 +158,7 @@ impl Trace {
         let summary = format!(
             "{} {}",
             action.kind.name(),
-            Quoted(&eval::shown_subject(action, &self.effects))
+            Quoted(&self.effects.shown_subject(action))
         );
         if notes.is_empty() { summary } else { format!("{summary} ({})", notes.join(", ")) }
     }
