@@ -44,13 +44,17 @@ impl Effects {
         // As it was typed, unless that hides a value or would quote a file to the agent.
         let spelt = self.spelling(action).and_then(|(code, range)| code.text.get(range));
         let is_plain = |text: &&str| {
-            text.len() <= MOST && text.starts_with(command.program.as_str()) && !text.contains(['$', '`', '\n'])
+            text.len() <= MOST
+                && text.starts_with(command.program.as_str())
+                && !text.contains(['$', '`', '\n'])
         };
         if let Some(spelt) = spelt.filter(|_| !action.scripted).filter(is_plain) {
             return spelt.into();
         }
         let mut shown = command.program.clone();
-        for word in command.operands.iter().chain(command.flags.iter().map(|flag| &flag.name)).take(64) {
+        for word in
+            command.operands.iter().chain(command.flags.iter().map(|flag| &flag.name)).take(64)
+        {
             shown.push(' ');
             shown.extend(word.chars().take(MOST));
         }
