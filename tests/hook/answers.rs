@@ -1,6 +1,11 @@
 //! The hook always answers, and nothing but the policy, a person or shadow mode lets a call through.
 
-use std::{fs, io::Write, os::unix::fs::symlink};
+use std::{
+    fs::{self, Permissions},
+    io::Write,
+    os::unix::fs::PermissionsExt,
+    process::Command,
+};
 
 use serde_json::json;
 
@@ -12,7 +17,6 @@ block exec "deploy" label no-deploy owner "the release team"
 ask exec "migrate" label migration
 warn exec "curl" label network because "Prefer the fetch tool."
 pass log exec "make" label builds
-pass grant exec "ls"
 "#;
 
 #[test]
@@ -26,6 +30,8 @@ fn each_verdict_has_its_reply_and_its_record() {
         ("echo deploy", "pass", None),
     ] {
         let rig = Rig::new(POLICY);
+        // A project that is not trusted cannot grant.
+        rig.sandbox.write_user_policy(r#"pass grant exec "ls""#);
         assert_eq!(rig.hook(&rig.bash(command)).verdict(), reply, "{command}");
         let events: Vec<_> = rig.ledger().iter().map(|record| record["event"].clone()).collect();
         assert_eq!(events, Vec::from_iter(event), "{command}");
@@ -55,6 +61,12 @@ fn a_policy_with_no_counters_keeps_no_session() {
         rig.attempt(&rig.bash(command), true);
     }
     assert!(!rig.state("sessions").exists());
+
+    // Nor does it read one: counters that cannot be read would refuse the call.
+    rig.sandbox.write(rig.state("sessions"), "");
+    assert_eq!(rig.hook(&rig.bash("true")).verdict(), "pass");
+    rig.write("policy.pf", r#"match exec "pytest" remember tested"#);
+    assert_eq!(rig.hook(&rig.bash("true")).verdict(), "ask");
 }
 
 #[test]
@@ -194,22 +206,33 @@ fn a_review_changes_nothing() {
 
 #[test]
 fn a_state_folder_that_cannot_be_written_loosens_nothing() {
-    // Permissions do not stop root, so the folder is made impossible, or the ledger always full.
-    let unusable = Rig::new(POLICY);
-    unusable.sandbox.write(&unusable.sandbox.state, "");
-    let mut rigs = vec![unusable];
-    if fs::exists("/dev/full").unwrap() {
-        let full = Rig::new(POLICY);
-        fs::create_dir_all(full.state("")).unwrap();
-        symlink("/dev/full", full.state("ledger.jsonl")).unwrap();
-        rigs.push(full);
-    }
-    for rig in rigs {
+    type Hook = fn(&Rig) -> Command;
+    let cases: [(&str, Hook); 3] = [
+        ("Permission denied", |rig| {
+            fs::create_dir_all(rig.state("")).unwrap();
+            fs::set_permissions(rig.state(""), Permissions::from_mode(0o555)).unwrap();
+            rig.unprivileged_hook()
+        }),
+        ("File too large", Rig::hook_on_a_full_disk),
+        ("Not a directory", |rig| {
+            rig.sandbox.write(&rig.sandbox.state, "");
+            rig.command(&["hook"])
+        }),
+    ];
+    for (cause, hook) in cases {
+        let rig = Rig::new(POLICY);
+        let send = |command| feed(hook(&rig), rig.bash(command).to_string().as_bytes());
         for (command, reply) in [("deploy", "block"), ("migrate", "ask"), ("make", "warn")] {
-            let said = rig.hook(&rig.bash(command));
-            assert_eq!(said.verdict(), reply);
-            assert!(said.message().contains("cannot write"), "{said:?}");
+            let said = send(command);
+            assert!(said.verdict() == reply && said.message().contains(cause), "{said:?}");
         }
-        assert_eq!(rig.attempt(&rig.bash("true"), true), "pass");
+        assert_eq!(send("true").verdict(), "pass");
+
+        // A strike that is not stored would let a later call through.
+        rig.write("policy.pf", r#"match exec "make" remember builds  block exec "deploy""#);
+        for (command, reply) in [("deploy", "block"), ("make", "ask")] {
+            let said = send(command);
+            assert!(said.verdict() == reply && said.message().contains(cause), "{said:?}");
+        }
     }
 }

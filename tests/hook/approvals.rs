@@ -23,7 +23,7 @@ fn approved(payload: impl Fn(&Rig) -> serde_json::Value) -> Rig {
 #[test]
 fn a_person_sees_the_call_what_it_touches_and_the_rule() {
     let rig = Rig::new(POLICY);
-    let id = rig.hook(&rig.bash("cd data\nAPI_TOKEN=hunter2 rm -r old \u{1b}[2J")).id();
+    let id = rig.hook(&rig.bash("cd data &&\nAPI_TOKEN=hunter2 rm -r old \u{1b}[2J")).id();
     insta::assert_snapshot!("pending", rig.steady(&rig.run(&["approve"]).out));
     let shown = rig.approve(&id, "yes").out;
     // The terminal echoes the answer as soon as it is typed.
@@ -82,11 +82,13 @@ fn withheld_text_is_still_part_of_the_call() {
 #[test]
 fn it_does_not_cover_a_script_that_has_changed() {
     let rig = Rig::new(POLICY);
-    rig.write("clean.sh", DELETE);
+    // The refusal reads alike for both: it names the first deletion, and counts the rest.
+    let script = |second| rig.write("clean.sh", &format!("{DELETE}; rm -r {second}"));
+    script("data/tmp");
     assert_eq!(rig.approve(&rig.hook(&rig.bash("bash clean.sh")).id(), "yes").status, 0);
-    rig.write("clean.sh", "rm -r data");
+    script("data/new");
     assert_eq!(rig.hook(&rig.bash("bash clean.sh")).verdict(), "block");
-    rig.write("clean.sh", DELETE);
+    script("data/tmp");
     assert_eq!(rig.hook(&rig.bash("bash clean.sh")).verdict(), "pass");
 }
 
@@ -145,9 +147,7 @@ fn approvals_and_refusals_expire() {
 #[test]
 fn one_that_cannot_be_marked_as_spent_is_not_used() {
     let rig = approved(|rig| rig.bash(DELETE));
-    // No file may grow, as on a full disk.
-    let full =
-        rig.wrapped(&["sh", "-c", r#"trap "" XFSZ; ulimit -f 0; exec "$@""#, "sh"], &["hook"]);
+    let full = rig.hook_on_a_full_disk();
     assert_eq!(feed(full, rig.bash(DELETE).to_string().as_bytes()).verdict(), "block");
     assert_eq!(rig.hook(&rig.bash(DELETE)).verdict(), "pass");
 }

@@ -61,6 +61,33 @@ fn filters_narrow_it() {
 }
 
 #[test]
+fn text_from_a_call_cannot_drive_a_terminal() {
+    const HOSTILE: &str = "\u{1b}[2J\u{9b}2J\r\u{8}\u{7f}\u{202e}\u{e0041}";
+    let rig = Rig::new("block all");
+    let hostile = |text: &str| format!("{text}{HOSTILE}");
+    let fields = json!({
+        "session_id": hostile("s"), "agent_id": "a", "agent_type": hostile("a"),
+        "attribution": hostile("why"), "cwd": rig.project().join(hostile("d")),
+    });
+    let tool = rig.call(&hostile("mcp__a__b"), json!({hostile("k"): hostile("v")}));
+    let ids = [rig.bash(&format!("rm '{HOSTILE}'")), tool]
+        .map(|call| rig.hook(&with(&call, fields.clone())).id());
+    let mut shown = vec![rig.run(&["approve"])];
+    for format in ["human", "json"] {
+        shown.extend(["log", "replay"].map(|command| rig.run(&[command, "--format", format])));
+    }
+    for id in &ids {
+        shown.extend(["log", "explain"].map(|command| rig.run(&[command, "--id", id])));
+        shown.push(rig.approve(id, "no"));
+    }
+    for said in shown {
+        let is_bare = |it: char| HOSTILE.contains(it) && !it.is_ascii_graphic();
+        assert!(said.out.contains("2J") && !said.out.contains(is_bare), "{said:?}");
+    }
+    assert_eq!(lines(&rig.run(&["log", "--format", "json"]).out), rig.ledger());
+}
+
+#[test]
 fn state_is_private() {
     let rig = Rig::new(r#"ask exec "migrate" remember ran"#);
     rig.approve(&rig.hook(&rig.bash("migrate")).id(), "yes");
@@ -103,6 +130,25 @@ fn a_record_tells_policies_apart_and_can_be_explained() {
     rig.hook(&rig.bash("deploy three"));
     let digests: Vec<_> = rig.ledger().iter().map(|it| it["policy"]["digest"].clone()).collect();
     assert!(digests[0] == digests[1] && digests[1] != digests[2]);
-    assert!(rig.run(&["explain", "--last"]).out.contains("deploy three"));
-    assert!(rig.run(&["explain", "--id", &id]).out.contains("deploy one"));
+    for (args, call, has_changed) in [
+        (&["explain", "--last"][..], "deploy three", false),
+        (&["explain", "--id", &id], "deploy one", true),
+    ] {
+        let trace = rig.run(args).out;
+        assert!(trace.contains(call) && trace.contains("verdict: block"), "{trace}");
+        assert_eq!(trace.contains("policy has changed"), has_changed, "{trace}");
+    }
+}
+
+#[test]
+fn a_recorded_call_is_explained_with_the_counters_that_it_had() {
+    let rig = Rig::new(
+        r#"match exec "make" remember built  match exec "clean" forget built
+        block exec "deploy" seen built"#,
+    );
+    assert_eq!(rig.run(&["explain", "--last"]).status, 2);
+    for command in ["make", "deploy", "clean"] {
+        rig.attempt(&rig.bash(command), true);
+    }
+    assert!(rig.run(&["explain", "--last"]).out.contains("verdict: block"));
 }

@@ -154,10 +154,10 @@ fn bad_input_is_an_error_and_not_an_empty_result() {
 }
 
 #[test]
-#[ignore = "writes 600 MB; run it with --release"]
+#[ignore = "writes 1 GB; run it with --release"]
 fn a_million_records_replay_in_100_mb() {
-    let rig = Rig::new(r#"block exec "deploy""#);
-    rig.hook(&rig.bash("deploy prod"));
+    let rig = Rig::new(r#"include "std:default""#);
+    rig.hook(&rig.bash("git status && git push --force"));
     let record = rig.ledger()[0].to_string();
     let mut ledger = std::io::BufWriter::new(fs::File::create(rig.state("ledger.jsonl")).unwrap());
     for number in 0..1_000_000 {

@@ -3,6 +3,7 @@
 use std::{
     fs,
     io::Write,
+    os::unix::{fs::MetadataExt, process::CommandExt},
     path::PathBuf,
     process::{Child, Command, Output, Stdio},
     sync::atomic::{AtomicU64, Ordering},
@@ -63,6 +64,28 @@ impl Rig {
         command
     }
 
+    /// A hook that can make no file grow.
+    pub fn hook_on_a_full_disk(&self) -> Command {
+        self.wrapped(&["sh", "-c", r#"trap "" XFSZ; ulimit -f 0; exec "$@""#, "sh"], &["hook"])
+    }
+
+    /// A hook that permissions stop, even if the tests run as root.
+    pub fn unprivileged_hook(&self) -> Command {
+        if self.project().metadata().unwrap().uid() != 0 {
+            return self.command(&["hook"]);
+        }
+        // Another user may not be able to reach the build folder.
+        let copy = self.sandbox.home.join("policy");
+        if !copy.exists() {
+            let copied = Command::new("cp").arg(env!("CARGO_BIN_EXE_policy")).arg(&copy).status();
+            assert!(copied.unwrap().success());
+        }
+        let mut hook = Command::new(copy);
+        hook.arg("hook").current_dir(self.project()).env_clear().env("HOME", &self.sandbox.home);
+        hook.uid(65534).gid(65534);
+        hook
+    }
+
     pub fn run(&self, args: &[&str]) -> Said {
         feed(self.command(args), b"")
     }
@@ -71,11 +94,14 @@ impl Rig {
         feed(self.command(&["hook"]), payload.to_string().as_bytes())
     }
 
-    /// Starts a hook for each payload, and only then lets them read.
+    /// Starts a hook for each payload at the same moment. Each waits for it in a shell, so that
+    /// its deadline does not run while the others are being made.
     pub fn hook_at_once(&self, payloads: impl Iterator<Item = Value>) -> Vec<Said> {
-        let mut hooks: Vec<_> = payloads.map(|it| (start(self.command(&["hook"])), it)).collect();
-        for (hook, payload) in &mut hooks {
-            hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
+        let waiting =
+            || start(self.wrapped(&["sh", "-c", r#"read go; exec "$@""#, "sh"], &["hook"]));
+        let mut hooks: Vec<_> = payloads.map(|it| (waiting(), format!("\n{it}"))).collect();
+        for (hook, input) in &mut hooks {
+            hook.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         }
         hooks.into_iter().map(|(hook, _)| hook.wait_with_output().unwrap().into()).collect()
     }
@@ -162,7 +188,7 @@ impl Rig {
         for (index, record) in self.ledger().iter().enumerate() {
             text = text.replace(record["id"].as_str().unwrap(), &format!("id-{index:05}"));
         }
-        let time = regex::Regex::new(r"20\d\d-\d\d-\d\dT[\d:.]+Z").unwrap();
+        let time = regex::Regex::new(r"20\d\d-\d\d-\d\dT[\d:.]+Z( \(.* ago\))?").unwrap();
         time.replace_all(&text, "TIME").into_owned()
     }
 }
@@ -247,6 +273,11 @@ impl Said {
     pub fn message(&self) -> String {
         let names = ["permissionDecisionReason", "reason", "additionalContext", "systemMessage"];
         self.field(&names).unwrap_or_default()
+    }
+
+    /// Whether the hook refused because the machine left it too little time.
+    pub fn is_late(&self) -> bool {
+        self.verdict() == "block" && self.message().contains("deadline")
     }
 
     /// The id that a refusal gives.

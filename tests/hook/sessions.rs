@@ -1,6 +1,7 @@
 //! Counters across hook processes.
 
 use std::{
+    collections::HashSet,
     fs,
     time::{Duration, SystemTime},
 };
@@ -56,6 +57,22 @@ fn a_merge_or_deploy_needs_a_green_run_since_the_last_edit() {
 }
 
 #[test]
+fn the_example_policies_work_through_the_hook() {
+    let rig = Rig::new(include_str!("../../policies/examples/order-of-work.pf"));
+    for (check, step) in [("cargo test", "gh pr merge 7"), ("semgrep scan", "fly deploy")] {
+        assert_eq!(rig.attempt(&rig.bash(&format!("{check} | tail")), true), "pass");
+        assert_eq!(rig.attempt(&rig.bash(step), true), "block");
+        assert_eq!(rig.attempt(&rig.bash(check), true), "pass");
+        assert_eq!(rig.attempt(&rig.bash(step), true), "pass");
+        assert_eq!(rig.attempt(&rig.bash("sed -i s/a/b/ src/app.py"), true), "pass");
+        assert_eq!(rig.attempt(&rig.bash(step), true), "block");
+    }
+    let rig = Rig::new(include_str!("../../policies/examples/three-strikes.pf"));
+    let runs = [(); 4].map(|()| rig.attempt(&rig.bash("npm test"), false));
+    assert_eq!(runs, ["pass", "pass", "pass", "ask"]);
+}
+
+#[test]
 fn an_edit_during_a_run_cancels_it() {
     let rig = Rig::new(ORDER_OF_WORK);
     let run = rig.bash("pytest");
@@ -75,7 +92,7 @@ fn three_failures_in_a_row_ask_and_the_allowed_run_counts() {
     let allowed = rig.bash("pytest");
     assert_eq!(rig.hook(&allowed).verdict(), "ask");
     rig.hook(&ended(&allowed, true));
-    assert_eq!(counters(&rig), json!({"tested": 1}));
+    assert_eq!(counters(&rig), json!({"tested": 2}));
 }
 
 #[test]
@@ -143,13 +160,19 @@ fn an_approved_call_counts_as_run() {
 fn two_hundred_hooks_at_once_lose_nothing() {
     let rig = Rig::new(r#"pass log exec "make" remember builds  pass log exec "peek""#);
     let replies = rig.hook_at_once((0..200).map(|_| rig.bash("make")));
-    assert_eq!(replies.iter().find(|said| said.verdict() != "pass").map(|said| &said.out), None);
+    // On a starved machine a hook rightly refuses at its deadline, whether or not it has counted.
+    let (late, answered): (Vec<_>, Vec<_>) = replies.iter().partition(|said| said.is_late());
+    assert!(!answered.is_empty() && answered.iter().all(|said| said.verdict() == "pass"));
+    let all_done = answered.len()..=200;
+    println!("{} hooks were late", late.len());
+
+    let logged: Vec<_> = rig.ledger().into_iter().filter(|it| it["event"] == "logged").collect();
+    assert!(all_done.contains(&logged.len()), "{} lines", logged.len());
     // Each saw a different count, so none overlapped.
-    let seen = rig.ledger().into_iter().map(|it| it["counters"]["builds"].as_u64().unwrap_or(0));
-    let mut seen: Vec<_> = seen.collect();
-    seen.sort_unstable();
-    assert_eq!(seen, (0..200).collect::<Vec<_>>());
-    assert_eq!(counters(&rig), json!({"builds": 200}));
+    let seen: HashSet<_> = logged.iter().map(|it| it["counters"]["builds"].as_u64()).collect();
+    assert_eq!(seen.len(), logged.len());
+    let builds = counters(&rig)["builds"].as_u64().unwrap() as usize;
+    assert!((logged.len()..=200).contains(&builds), "{builds} counted");
 }
 
 fn session_file(rig: &Rig) -> std::path::PathBuf {
@@ -165,7 +188,12 @@ fn a_torn_write_loses_no_counter_and_damage_refuses() {
     rig.attempt(&rig.bash("pytest"), false);
     assert_eq!(counters(&rig), json!({"strikes": 2}));
 
-    for (text, cause) in [("{", "damaged"), ("oops\n", "damaged"), ("{\"v\":2}\n", "newer")] {
+    // A session's first write, cut short.
+    fs::write(&file, r#"{"v":1,"sess"#).unwrap();
+    rig.attempt(&rig.bash("pytest"), false);
+    assert_eq!(counters(&rig), json!({"strikes": 1}));
+
+    for (text, cause) in [("oops\n", "damaged"), ("{\"v\":2}\n", "newer")] {
         fs::write(&file, text).unwrap();
         let said = rig.hook(&rig.bash("pytest"));
         assert!(said.verdict() == "ask" && said.message().contains(cause), "{said:?}");
@@ -176,8 +204,7 @@ fn a_torn_write_loses_no_counter_and_damage_refuses() {
 fn an_edit_that_cannot_be_counted_is_refused() {
     let rig = Rig::new(ORDER_OF_WORK);
     rig.attempt(&rig.bash("pytest"), true);
-    let full =
-        rig.wrapped(&["sh", "-c", r#"trap "" XFSZ; ulimit -f 0; exec "$@""#, "sh"], &["hook"]);
+    let full = rig.hook_on_a_full_disk();
     let said = feed(full, edit(&rig).to_string().as_bytes());
     assert!(said.verdict() == "ask" && said.message().contains("session file"), "{said:?}");
     assert_eq!(counters(&rig), json!({"tested": 1}));

@@ -7,15 +7,21 @@ use serde_json::{Value, json};
 use crate::rig::{Rig, feed};
 
 /// Every rule's refusal quotes its action, which is one more way for a secret to be stored.
-const POLICY: &str = "block all  warn exec \"curl\"  match all remember calls";
+const POLICY: &str =
+    "block all  block exec \"*\"  block exec \"*\" via \"*\"  block fetch  block sql  block write
+    match all remember calls on refusal";
+
+fn assert_nothing_leaked(rig: &Rig, call: impl std::fmt::Display) {
+    for file in rig.state_files() {
+        let text = fs::read_to_string(file).unwrap();
+        assert!(!text.contains("hunter2"), "{call}\n{}", text.lines().last().unwrap());
+    }
+}
 
 /// The recorded input, once it is certain that no stored file holds `hunter2`.
 fn stored(rig: &Rig, payload: &Value) -> (Value, bool) {
     rig.hook(payload);
-    for file in rig.state_files() {
-        let text = fs::read_to_string(file).unwrap();
-        assert!(!text.contains("hunter2"), "{payload}\n{}", text.lines().last().unwrap());
-    }
+    assert_nothing_leaked(rig, payload);
     let call = rig.ledger().pop().unwrap()["call"].clone();
     (call["input"].clone(), call["withheld"] == true)
 }
@@ -73,6 +79,36 @@ fn commands_lose_their_secrets() {
         ("(echo hunter2) > notes", "(echo [withheld]) > notes"),
         ("gh secret set API_TOKEN --body hunter2", "gh secret set API_TOKEN --body [withheld]"),
         ("ssh db 'cat > notes' <<EOF\nhunter2\nEOF", "ssh db 'cat > notes' <<EOF\n[withheld]\nEOF"),
+        ("P=hunter2; mysql -p$P shop", "P=[withheld]; mysql -p$P shop"),
+        ("P='hunter2'; XP=1 app --token \"${P}\"", "P='[withheld]'; XP=1 app --token \"${P}\""),
+        ("P=hunter2; git clone https://me:$P@a/r", "P=[withheld]; git clone https://me:$P@a/r"),
+        ("TEXT=hunter2; echo $TEXT > notes", "TEXT=[withheld]; echo $TEXT > notes"),
+        (
+            "mysql -e \"CREATE USER a IDENTIFIED WITH mysql_native_password BY 'hunter2'\"",
+            "mysql -e \"CREATE USER a IDENTIFIED WITH mysql_native_password BY '[withheld]'\"",
+        ),
+        (
+            "psql postgres://me:hunter2@db/shop <<EOF\nUPDATE u SET password = 'hunter2';\nEOF",
+            "psql postgres://me:[withheld]@db/shop <<EOF\nUPDATE u SET password = '[withheld]';\nEOF",
+        ),
+        ("git apply <<EOF\n--- a/x\n+++ b/x\n+hunter2\nEOF", "git apply <<EOF\n[withheld]\nEOF"),
+        (
+            "cat > a.sh <<EOF\nlogin hunter2\nEOF\nsh a.sh",
+            "cat > a.sh <<EOF\n[withheld]\nEOF\nsh a.sh",
+        ),
+        (
+            r#"python -c "open('a', 'w').write(f'it\'s hunter2')""#,
+            r#"python -c "open('a', 'w').write(f'[withheld]')""#,
+        ),
+        (
+            r#"node -e "fs.writeFileSync(\"a\", \"hunter2\")""#,
+            r#"node -e "fs.writeFileSync(\"a\", \"[withheld]\")""#,
+        ),
+        (r#"ruby -e 'File.write("a", "hunter2")'"#, r#"ruby -e 'File.write("a", "[withheld]")'"#),
+        (
+            "python3 <<EOF\nt = '''\nhunter2\n'''\nPath('a').write_text(t)\nEOF",
+            "python3 <<EOF\nt = '''[withheld]'''\nPath('a').write_text(t)\nEOF",
+        ),
         ("bash -c 'echo hunter2 > notes'", "bash -c 'echo [withheld] > notes'"),
         ("ssh db <<EOF\necho hunter2 > notes\nEOF", "ssh db <<EOF\necho [withheld] > notes\nEOF"),
     ] {
@@ -127,6 +163,16 @@ fn other_tools_lose_contents_and_credentials() {
             json!({"env": [{"name": "NPM_TOKEN", "value": gone}], "body": gone}),
         ),
         (
+            "mcp__host__run",
+            json!({"args": ["--token", "hunter2", "--force"]}),
+            json!({"args": ["--token", gone, "--force"]}),
+        ),
+        (
+            "Bash",
+            json!({"command": "mysql -phunter2", "description": "Log in with hunter2"}),
+            json!({"command": "mysql -p[withheld]", "description": "Log in with [withheld]"}),
+        ),
+        (
             "WebFetch",
             json!({"url": "https://a.example/?sig=hunter2&x=1"}),
             json!({"url": "https://a.example/?sig=[withheld]&x=1"}),
@@ -141,14 +187,26 @@ fn other_tools_lose_contents_and_credentials() {
 
 #[test]
 fn a_refusal_is_stored_without_what_it_read_from_the_machine() {
-    let rig = Rig::new(r#"block exec { "mysql" "deploy" }"#);
-    rig.write("load.sh", "mysql -phunter2 shop");
-    for command in ["bash load.sh", "deploy $API_TOKEN"] {
-        let mut hook = rig.command(&["hook"]);
-        hook.env("API_TOKEN", "hunter2");
-        assert_eq!(feed(hook, rig.bash(command).to_string().as_bytes()).verdict(), "block");
-        let record = rig.ledger().pop().unwrap().to_string();
-        assert!(!record.contains("hunter2"), "{record}");
+    for verdict in ["block", "warn"] {
+        let rig = Rig::new(&format!(r#"{verdict} exec "deploy""#));
+        rig.write("load.sh", "deploy 'to \"hunter2\"' now");
+        rig.write("load.py", "import os\nos.system('deploy hunter2')");
+        rig.write("package.json", r#"{"scripts": {"ship": "deploy hunter2"}}"#);
+        for (command, kept) in [
+            ("bash load.sh", r#""deploy [withheld]" at line 1"#),
+            ("python load.py", r#""deploy [withheld]""#),
+            ("npm run ship", r#""deploy [withheld]""#),
+            ("deploy prod $PLAIN", r#""deploy prod [withheld]""#),
+            ("deploy prod -qv", r#""deploy prod -q"#),
+            ("deploy prod $API_TOKEN", r#""deploy prod "#),
+        ] {
+            let mut hook = rig.command(&["hook"]);
+            hook.envs([("API_TOKEN", "hunter2"), ("PLAIN", "hunter2")]);
+            feed(hook, rig.gemini(command).to_string().as_bytes());
+            assert_nothing_leaked(&rig, command);
+            let record = rig.ledger().pop().unwrap();
+            assert!(record["message"].as_str().unwrap().contains(kept), "{record}");
+        }
     }
 }
 

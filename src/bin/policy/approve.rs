@@ -5,12 +5,13 @@ use std::{
     io::{self, IsTerminal, Write},
     ops::ControlFlow,
     process::ExitCode,
+    time::Duration,
 };
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::{
-    log::{write_details, write_field, write_summary},
+    log::{write_call, write_field, write_summary},
     output::escaped,
     setup::{self, Options},
     state::{
@@ -83,12 +84,15 @@ fn approve(ledger: &Ledger, id: &str) -> Result<ExitCode> {
     );
 
     let mut out = io::stdout().lock();
-    write_field(&mut out, "Refused", &record.time.to_string())?;
-    write_details(&mut out, &record)?;
+    let age = Duration::from_secs(record.time.distance(Time::now()).as_secs());
+    let when = format!("{} ({} ago)", record.time, humantime::format_duration(age));
+    write_field(&mut out, "Refused", &when)?;
+    write_call(&mut out, &record)?;
     match actions(&record) {
         Ok(actions) => write_field(&mut out, "It would", &actions)?,
         Err(cause) => write_field(&mut out, "It would", &format!("(not known: {cause:#})"))?,
     }
+    write_field(&mut out, "Objection", &record.message)?;
     if record.call.as_ref().is_some_and(|call| call.withheld) {
         writeln!(
             out,
@@ -145,17 +149,17 @@ fn actions(record: &Record) -> Result<String> {
     let stored = record.call.as_ref().context("the call was not recorded")?;
     let options = Options {
         policy: record.policy.option.clone(),
-
         no_host: stored.no_host,
         ..Options::default()
     };
     let call = stored.call(&options.workspace_at(&stored.root))?;
     let loaded = options.load(&stored.root);
     let trace = loaded.policy()?.explain(&call, &options.context(&stored.cwd));
-    let mut lines: Vec<_> = trace.actions().collect();
+    let mut seen = HashSet::new();
+    let mut lines: Vec<_> = trace.actions().filter(|line| seen.insert(line.clone())).collect();
     if lines.len() > ACTIONS {
         let more = lines.drain(ACTIONS..).count();
-        lines.push(format!("and {more} more"));
+        lines.push(format!("and {more} more, which `policy explain --id {}` shows", record.id));
     }
     Ok(lines.join("\n"))
 }

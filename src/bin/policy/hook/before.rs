@@ -4,8 +4,8 @@ use std::{cell::OnceCell, mem::ManuallyDrop, path::PathBuf};
 
 use anyhow::Result;
 use toolpf::{
-    Decision, Session, Verdict,
-    harness::{Answer, Reply},
+    Call, Decision, Session, Verdict,
+    harness::{Answer, PayloadError, Reply},
 };
 
 use super::{Hook, is_shadow, shadowed};
@@ -29,16 +29,17 @@ enum Ruling {
     /// A person approved the refusal with this id.
     Released(String),
     Shadowed,
-    Asked,
-    Refused,
+    /// With the subject that an approval of it would have.
+    Asked(String),
+    Refused(String),
 }
 
 impl Ruling {
     fn fate(&self) -> Fate {
         match self {
             Self::Runs | Self::Released(_) | Self::Shadowed => Fate::Started,
-            Self::Asked => Fate::Asked,
-            Self::Refused => Fate::Refused,
+            Self::Asked(_) => Fate::Asked,
+            Self::Refused(_) => Fate::Refused,
         }
     }
 }
@@ -94,8 +95,12 @@ impl Judge<'_> {
         })
     }
 
+    fn call(&self) -> Result<Call, PayloadError> {
+        self.hook.event.call(&self.options.workspace_at(&self.root))
+    }
+
     fn decide(&self, counters: &Session) -> Decision {
-        match self.hook.event.call(&self.options.workspace_at(&self.root)) {
+        match self.call() {
             Ok(call) => {
                 self.policy.decide(&call, &self.options.context_with(&self.facts).session(counters))
             }
@@ -153,24 +158,32 @@ impl Judge<'_> {
 
     fn rule(&self, decision: &Decision) -> Ruling {
         if !decision.verdict().refuses() {
-            Ruling::Runs
-        } else if is_shadow() {
-            Ruling::Shadowed
-        } else if let Some(refusal) = self.spend_approval(decision) {
+            return Ruling::Runs;
+        }
+        if is_shadow() {
+            return Ruling::Shadowed;
+        }
+        let subject = approvals::subject(&self.names().1, &decision.to_string(), &self.actions());
+        if let Some(refusal) = self.spend_approval(&subject) {
             Ruling::Released(refusal)
         } else if decision.verdict() == Verdict::Ask && self.hook.event.can_ask() {
-            Ruling::Asked
+            Ruling::Asked(subject)
         } else {
-            Ruling::Refused
+            Ruling::Refused(subject)
         }
     }
 
+    /// What the call would do, as `policy approve` lists it. A refusal names only a few of these.
+    fn actions(&self) -> Vec<String> {
+        let (Ok(policy), Ok(call)) = (self.policy.policy(), self.call()) else { return Vec::new() };
+        policy.explain(&call, &self.options.context_with(&self.facts)).actions().collect()
+    }
+
     /// An approval that cannot be read, or marked as spent, is no approval.
-    fn spend_approval(&self, decision: &Decision) -> Option<String> {
+    fn spend_approval(&self, subject: &str) -> Option<String> {
         let (session, delivery) = self.names();
         let state = setup::state_folder().ok().filter(|_| !self.hook.event.is_review_only())?;
-        let subject = approvals::subject(delivery, &decision.to_string());
-        approvals::spend(&state, session, &subject, delivery, self.now).ok()?
+        approvals::spend(&state, session, subject, delivery, self.now).ok()?
     }
 
     /// Records what happened, and words the answer.
@@ -183,20 +196,20 @@ impl Judge<'_> {
             Ruling::Runs => Happening::Logged,
             Ruling::Released(_) => Happening::Released,
             Ruling::Shadowed => Happening::Shadowed,
-            Ruling::Asked => Happening::Asked,
-            Ruling::Refused => Happening::Refused,
+            Ruling::Asked(_) => Happening::Asked,
+            Ruling::Refused(_) => Happening::Refused,
         };
         let mut message = decision.to_string();
         let recorded = (!event.is_review_only())
             .then(|| self.record(happening, decision, ruling, counters))
             .transpose();
         let note = match (&recorded, ruling) {
-            (Ok(Some(id)), Ruling::Asked | Ruling::Refused) => format!(
-                "If this call is needed, ask a person to run `policy approve {id}` in their own \
-                 terminal, then repeat it unchanged."
+            (Ok(Some(id)), Ruling::Asked(_) | Ruling::Refused(_)) => format!(
+                "They can allow it once by running `policy approve {id}` in their own terminal. \
+                 Then repeat the call unchanged."
             ),
             (Ok(_), _) => String::new(),
-            (Err(cause), Ruling::Asked | Ruling::Refused) => {
+            (Err(cause), Ruling::Asked(_) | Ruling::Refused(_)) => {
                 format!("This refusal cannot be approved, as it was not recorded: {cause:#}")
             }
             (Err(cause), _) => format!("toolpf did not record this call: {cause:#}"),
@@ -206,8 +219,8 @@ impl Judge<'_> {
         }
         let message = format!("{}\n{note}", message.trim_end()).trim().to_owned();
         match ruling {
-            Ruling::Refused => event.reply(Answer::Block(&message)),
-            Ruling::Asked => event.reply(Answer::Ask(&message)),
+            Ruling::Refused(_) => event.reply(Answer::Block(&message)),
+            Ruling::Asked(_) => event.reply(Answer::Ask(&message)),
             Ruling::Shadowed => event.reply(Answer::Warn(&shadowed(&message))),
             _ if message.is_empty() => pass(),
             _ => event.reply(Answer::Warn(&message)),
@@ -252,18 +265,19 @@ impl Judge<'_> {
         };
         match ruling {
             Ruling::Released(refusal) => record.refusal = Some(refusal.clone()),
-            Ruling::Asked | Ruling::Refused => {
-                record.subject = Some(approvals::subject(delivery, &decision.to_string()));
+            Ruling::Asked(subject) | Ruling::Refused(subject) => {
+                record.subject = Some(subject.clone());
             }
             Ruling::Runs | Ruling::Shadowed => {}
         }
+        let warning = || redactor.message(&decision.to_string());
         let followup = match happening {
             Happening::Asked => Some(Followup::Asked { asked: record.id.clone() }),
             Happening::Warned if event.defers_warnings() => {
-                Some(Followup::Warning { warning: record.message.clone() })
+                Some(Followup::Warning { warning: warning() })
             }
             Happening::Shadowed if event.defers_warnings() => {
-                Some(Followup::Warning { warning: shadowed(&record.message) })
+                Some(Followup::Warning { warning: shadowed(&warning()) })
             }
             _ => None,
         };

@@ -84,7 +84,7 @@ fn fail(cause: &str) -> ! {
     }
     let message =
         format!("This call is blocked, as toolpf could not judge it: {cause}\nTell the user.");
-    record(cause, &message);
+    record(cause);
     match (event, is_shadow()) {
         (Some(event), false) => send(&event.reply(Answer::Block(&message))),
         (Some(event), true) => send(&event.reply(Answer::Warn(&shadowed(&message)))),
@@ -98,14 +98,14 @@ fn fail(cause: &str) -> ! {
 }
 
 /// Best effort: the reply names the cause in any case.
-fn record(cause: &str, message: &str) {
+fn record(cause: &str) {
     let happening = if is_shadow() { Happening::Shadowed } else { Happening::Refused };
-    let (decision, message) = (Decision::failure(cause), Redactor::new().text(message));
+    let decision = Decision::failure(cause);
     let (done, finished) = mpsc::channel::<()>();
     let _ = thread::Builder::new().spawn(move || {
         let _held = done;
         let record = Record::new(happening, &decision, &Redactor::new())?;
-        Ledger::locate()?.append(&Record { verdict: Verdict::Block, message, ..record })
+        Ledger::locate()?.append(&Record { verdict: Verdict::Block, ..record })
     });
     let _ = finished.recv_timeout(RECORDING);
 }

@@ -161,16 +161,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
 impl Args {
     fn write(&self, out: &mut impl Write, record: &Record, line: &[u8]) -> io::Result<()> {
         if self.format == Format::Json {
-            out.write_all(line)?;
-            return writeln!(out);
+            return write_json(out, &String::from_utf8_lossy(line));
         }
         write_summary(out, record)?;
-        if let Some(reason) = &record.attribution {
-            writeln!(out, "    why: {}", escaped(reason))?;
-        }
         if self.filter.id.is_some() && record.refusal.is_none() {
             writeln!(out)?;
-            write_details(out, record)?;
+            write_call(out, record)?;
+            write_field(out, "Objection", &record.message)?;
             writeln!(out)?;
         }
         Ok(())
@@ -186,16 +183,20 @@ pub fn write_summary(out: &mut impl Write, record: &Record) -> io::Result<()> {
         .filter(|rule| rule.verdict != Verdict::Pass || *verdict == Verdict::Pass);
     let mut rules: Vec<_> = decisive.map(ToString::to_string).collect();
     rules.extend(record.error.as_ref().map(|_| "(error)".to_owned()));
-    let what = match (&record.call, &record.error) {
+    let mut what = match (&record.call, &record.error) {
         (Some(call), _) => call.summary(),
         (None, error) => error.clone().unwrap_or_default(),
     };
+    if let Some(reason) = record.attribution.as_ref().filter(|reason| !what.contains(*reason)) {
+        what = format!("{what}  # why: {reason}");
+    }
     let (id, rules) = (escaped(id), rules.join(","));
-    writeln!(out, "{time}  {id}  {event:8}  {verdict:5}  {}  {}", escaped(&rules), escaped(&what))
+    let (rules, what) = (escaped(&rules).to_string(), escaped(&what));
+    writeln!(out, "{time}  {id}  {event:8}  {verdict:5}  {rules:20}  {what}")
 }
 
-/// Who made the call, all of the call, and what the agent was told.
-pub fn write_details(out: &mut impl Write, record: &Record) -> io::Result<()> {
+/// Who made the call, and all of it.
+pub fn write_call(out: &mut impl Write, record: &Record) -> io::Result<()> {
     if let Some(call) = &record.call {
         let agent = call.agent.as_deref().unwrap_or("main");
         let session = call.session.as_deref().unwrap_or("unknown");
@@ -214,10 +215,22 @@ pub fn write_details(out: &mut impl Write, record: &Record) -> io::Result<()> {
             )?,
         }
     }
-    for (name, count) in &record.counters {
-        write_field(out, "Counter", &format!("{name} = {count}"))?;
+    write_field(out, "Its reason", record.attribution.as_deref().unwrap_or_default())?;
+    let counters: Vec<_> =
+        record.counters.iter().map(|(name, count)| format!("{name} = {count}")).collect();
+    write_field(out, "Counters", &counters.join(", "))
+}
+
+/// A line of JSON. That may hold most control characters bare, which a terminal would act on.
+pub fn write_json(out: &mut impl Write, json: &str) -> io::Result<()> {
+    let is_unsafe = |it: char| it >= '\u{7f}' && it.escape_debug().len() > 1;
+    let mut at = 0;
+    for (start, character) in json.match_indices(is_unsafe) {
+        out.write_all(json.get(at..start).unwrap_or_default().as_bytes())?;
+        character.encode_utf16().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
+        at = start + character.len();
     }
-    write_field(out, "Answer", &record.message)
+    writeln!(out, "{}", json.get(at..).unwrap_or_default())
 }
 
 /// Later lines are set in behind a bar, so that a call's text cannot pose as a field.
@@ -225,6 +238,7 @@ pub fn write_field(out: &mut impl Write, name: &str, text: &str) -> io::Result<(
     for (index, line) in text.split_terminator('\n').enumerate() {
         match index {
             0 => writeln!(out, "{:14} {}", format!("{name}:"), escaped(line))?,
+            _ if line.is_empty() => writeln!(out, "{:>13}", "│")?,
             _ => writeln!(out, "{:>13}  {}", "│", escaped(line))?,
         }
     }

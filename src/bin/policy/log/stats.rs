@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::json;
 use toolpf::Verdict;
 
-use super::Format;
+use super::{Format, write_json};
 use crate::{
     output::escaped,
     state::{
@@ -93,7 +93,7 @@ impl Stats {
                 "policies": self.policies.iter().map(policy).collect::<Vec<_>>(),
                 "rules": rows,
             });
-            return writeln!(out, "{stats}");
+            return write_json(out, &stats.to_string());
         }
 
         writeln!(out, "Ledger:  {}", ledger.display())?;
@@ -107,7 +107,12 @@ impl Stats {
         for ((name, digest), records) in &self.policies {
             let name = name.as_deref().unwrap_or("none loaded");
             let digest = digest.as_deref().unwrap_or("none");
-            writeln!(out, "Policy:  {}, digest {}, for {records}", escaped(name), escaped(digest))?;
+            writeln!(
+                out,
+                "Policy:  {}, digest {}, for {records} of them",
+                escaped(name),
+                escaped(digest)
+            )?;
         }
         writeln!(out, "\ndecided  approved anyway  shadowed  logged  verdict  rule")?;
         for Row { rule, decided, shadowed, approved, logged } in rows {

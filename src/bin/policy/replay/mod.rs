@@ -144,7 +144,7 @@ impl Replay<'_> {
         {
             return Ok(());
         }
-        let counters = Some(record.session()?);
+        let counters = Some(record.session());
         let Record { id, time, facts, attribution, call, .. } = record;
         match call.filter(|call| !call.withheld) {
             Some(call) => {

@@ -13,7 +13,7 @@ use toolpf::{Decision, Policy, Verdict};
 
 use super::judge::PastCall;
 use crate::{
-    log::Format,
+    log::{Format, write_json},
     output::escaped,
     state::{
         record::{RecordedCall, RecordedPolicy, RecordedRule},
@@ -91,7 +91,8 @@ impl Report {
         match self.format {
             Format::Json => {
                 let file = file.to_string_lossy();
-                writeln!(text, "{}", json!({"type": "not-replayable", "file": file, "id": id}))
+                let entry = json!({"type": "not-replayable", "file": file, "id": id});
+                write_json(text, &entry.to_string())
             }
             Format::Human if *count <= NAMED => writeln!(text, "  {}", escaped(id)),
             Format::Human if *count == NAMED + 1 => writeln!(text, "  … (--format json lists all)"),
@@ -133,7 +134,7 @@ impl Report {
                 "cwd": call.cwd.to_string_lossy(), "time": past.time,
                 "file": file, "line": line, "id": past.id,
             });
-            return writeln!(section.text, "{entry}");
+            return write_json(&mut section.text, &entry.to_string());
         }
         let was = was.map(|was| format!("{was:5} → ")).unwrap_or_default();
         writeln!(section.text, "  {was}{verdict:5}  {}", escaped(&call.summary()))?;
@@ -159,7 +160,10 @@ impl Report {
         )?;
         self.unreplayable
             .write(out, title("Not replayable, as the ledger does not hold the whole call"))?;
-        writeln!(out, "{summary}")
+        match self.format {
+            Format::Human => writeln!(out, "{summary}"),
+            Format::Json => write_json(out, &summary),
+        }
     }
 
     fn json_summary(&self, skipped: u64) -> String {
@@ -202,7 +206,7 @@ impl Report {
         }
         if self.unreplayable.count + skipped > 0 {
             let unreplayable = self.unreplayable.count;
-            lines.push(format!("Left out: {unreplayable} not replayable, {skipped} unreadable"));
+            lines.push(format!("Omitted: {unreplayable} not replayable, {skipped} unreadable"));
         }
         if self.uses_files {
             lines.push(

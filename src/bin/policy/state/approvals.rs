@@ -33,10 +33,10 @@ struct Approval {
     used: Option<Arrivals>,
 }
 
-/// What an approval is for: this call, refused in these words. If a script that the call runs
-/// comes to do something else, the words change, and the approval no longer fits.
-pub fn subject(delivery: &Delivery, message: &str) -> String {
-    digest([delivery.key.as_str(), message])
+/// What an approval is for: this call, with these actions, refused in these words. If a script that
+/// the call runs comes to do something else, the approval no longer fits.
+pub fn subject(delivery: &Delivery, message: &str, actions: &[String]) -> String {
+    digest([&delivery.key, message].into_iter().chain(actions.iter().map(String::as_str)))
 }
 
 /// Lets the next call with this `subject` through.

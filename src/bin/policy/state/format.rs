@@ -43,7 +43,12 @@ pub fn decode<T: DeserializeOwned>(line: &[u8]) -> Result<T, Unreadable> {
         v: u64,
     }
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-    match serde_json::from_slice(line) {
+    // Our own lines lead with the version, which saves reading them twice.
+    let header = match line.strip_prefix(b"{\"v\":1,") {
+        Some(_) => Ok(Header { v: 1 }),
+        None => serde_json::from_slice(line),
+    };
+    match header {
         Ok(Header { v: VERSION }) => serde_json::from_slice(line).map_err(|_| Unreadable::Damaged),
         Ok(Header { v }) if v > VERSION => Err(Unreadable::Newer(v)),
         _ => Err(Unreadable::Damaged),

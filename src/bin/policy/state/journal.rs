@@ -62,10 +62,6 @@ impl Journal {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.length == 0
-    }
-
     /// Adds a record, on a line of its own even if the last writer was cut short.
     pub fn append(mut self, record: &impl Serialize) -> io::Result<()> {
         let mut line = Vec::with_capacity(2048);
@@ -78,12 +74,9 @@ impl Journal {
 
     /// What [`store`](Self::store) last wrote in full.
     pub fn load<T: DeserializeOwned>(&self) -> io::Result<Option<T>> {
-        if self.is_empty() {
-            return Ok(None);
-        }
         // The first piece is what follows the last newline: nothing, or a write that was cut short.
         let line = Backwards::new(&self.file, self.length).nth(1).transpose()?;
-        format::decode(&line.unwrap_or_default()).map(Some).map_err(io::Error::other)
+        line.map(|line| format::decode(&line)).transpose().map_err(io::Error::other)
     }
 
     /// Makes `record` the file's value. Appending is far cheaper than replacing a file, which

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use toolpf::{Call, Decision, Policy, Rule, Session, Verdict, Workspace, harness::Harness};
 
 use super::{
@@ -75,7 +75,7 @@ pub struct Record {
     pub attribution: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-    /// What the agent was told.
+    /// The objections that the agent was told of.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub message: String,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -149,7 +149,7 @@ impl Record {
             call: None,
             attribution: decision.attribution().map(|text| redactor.text(text)),
             error: decision.error().map(|text| redactor.text(text)),
-            message: redactor.text(&decision.to_string()),
+            message: redactor.message(&decision.objections().to_string()),
             counters: BTreeMap::new(),
             facts: BTreeMap::new(),
             policy: RecordedPolicy::default(),
@@ -165,17 +165,8 @@ impl Record {
     }
 
     /// The counters that the call was judged with.
-    pub fn session(&self) -> Result<Session> {
-        let counter =
-            |(name, count): (&String, _)| (name.clone(), json!({"count": count, "forgets": 0}));
-        let counters: serde_json::Map<_, _> = self.counters.iter().map(counter).collect();
-        Ok(serde_json::from_value(json!({ "counters": counters }))?)
-    }
-
-    /// The call as the policy saw it.
-    pub fn call(&self, workspace: &Workspace) -> Result<Call> {
-        let call = self.whole_call()?.call(workspace)?;
-        Ok(call.attribution(self.attribution.clone().unwrap_or_default()))
+    pub fn session(&self) -> Session {
+        self.counters.iter().map(|(name, &count)| (name, count)).collect()
     }
 
     /// The call, if it is all there.

@@ -15,7 +15,6 @@ pub struct Recorded {
     /// The ledger's line: `id`, `time`, `verdict`, `rules`, `facts` and `policy.option`.
     pub record: Record,
     pub root: PathBuf,
-    pub cwd: PathBuf,
     /// Whether it was judged without this machine's files.
     pub no_host: bool,
     pub session: Session,
@@ -30,13 +29,14 @@ pub fn recorded(id: Option<&str>) -> Result<Recorded> {
             .with_context(|| format!("no call is recorded in {}", ledger.path().display()))?,
     };
     let call = record.whole_call()?;
-    let (root, cwd, no_host) = (call.root.clone(), call.cwd.clone(), call.no_host);
-    Ok(Recorded { root, cwd, no_host, session: record.session()?, record })
+    let (root, no_host) = (call.root.clone(), call.no_host);
+    Ok(Recorded { root, no_host, session: record.session(), record })
 }
 
 impl Recorded {
     pub fn call(&self, workspace: &Workspace) -> Result<Call> {
-        self.record.call(workspace)
+        let call = self.record.whole_call()?.call(workspace)?;
+        Ok(call.attribution(self.record.attribution.clone().unwrap_or_default()))
     }
 
     /// Whether `policy` is not the one that the call was judged by.

@@ -5,7 +5,10 @@
 
 use std::ops::Range;
 
-use super::credentials::{is_credential_name, is_literal, runs_a_command};
+use super::{
+    Found,
+    credentials::{is_credential_name, is_literal, runs_a_command},
+};
 
 /// Programs whose input is the operation itself, which a person must be able to read.
 const INTERPRETERS: &[&str] = &[
@@ -69,15 +72,6 @@ const MYSQL: &[&str] = &["mysql", "mysqldump", "mysqladmin", "mariadb"];
 /// How many levels of `bash -c` or a heredoc script are looked into. Deeper ones are withheld.
 const DEPTH: usize = 4;
 
-/// What to withhold of a text.
-#[derive(Default)]
-pub struct Found {
-    /// Parts of words, which a refusal might quote.
-    pub words: Vec<Range<usize>>,
-    /// Heredocs and patches.
-    pub bodies: Vec<Range<usize>>,
-}
-
 #[derive(Clone)]
 struct Word<'a> {
     place: Range<usize>,
@@ -124,9 +118,8 @@ struct Scanner<'a> {
     found: &'a mut Found,
 }
 
-/// Looks through the `command` in `text`.
-pub fn find(text: &str, command: Range<usize>, found: &mut Found) {
-    scan(text, command, 0, found);
+pub fn find(command: &str, found: &mut Found) {
+    scan(command, 0..command.len(), 0, found);
 }
 
 /// Reads `part` of the command as a script, and says whether that writes text somewhere.
@@ -263,8 +256,10 @@ impl<'a> Scanner<'a> {
             } else {
                 glued.last()
             };
-            if let Some(value) = value.filter(|value| is_literal(value)) {
-                self.found.words.push(word.place.end - value.len()..word.place.end);
+            if let Some(value) = value {
+                let place = word.place.end - value.len()..word.place.end;
+                let password = self.found.literal(self.text, place);
+                self.found.words.extend(password);
             }
             is_value = options.iter().any(|option| option.1 == word.text)
                 || (sets && word.text != "secret" && is_credential_name(word.text));
@@ -282,8 +277,10 @@ impl<'a> Scanner<'a> {
             if ends_group {
                 literals.append(&mut self.echoed);
             }
-            let contents = literals.into_iter().filter(Word::is_text);
-            self.found.words.extend(contents.map(|word| word.place));
+            for word in literals {
+                self.found.note_variables(word.text);
+                self.found.words.extend(word.is_text().then_some(word.place));
+            }
         } else {
             self.echoed.extend(literals);
         }

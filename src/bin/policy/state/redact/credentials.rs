@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::Found;
+
 /// Endings of the names that hold a credential, in lower case and without separators.
 const NAMES: &[&str] = &[
     "password",
@@ -68,7 +70,7 @@ const PREFIXES: &[&str] = &[
     "eyJ",
 ];
 /// Words that a credential follows, after a space.
-const INTRODUCERS: &[&str] = &["bearer", "identified by", "identified by password"];
+const INTRODUCERS: &[&str] = &["bearer", "identified by", "identified by password", "_password by"];
 
 /// Whether a variable, option, header or field of this name holds a credential.
 pub fn is_credential_name(name: &str) -> bool {
@@ -81,8 +83,13 @@ pub fn is_credential_name(name: &str) -> bool {
         || (last == "key" && !PLAIN_KEYS.contains(&kind))
 }
 
+/// Whether the next word is a credential, as after `--token`.
+pub fn is_credential_option(word: &str) -> bool {
+    word.starts_with('-') && !word.starts_with("--no-") && is_credential_name(word)
+}
+
 /// Adds the places of the credentials in `text` to `found`.
-pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
+pub fn find(text: &str, found: &mut Found) {
     let bytes = text.as_bytes();
     let in_word = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.+".contains(&byte);
     let mut at = 0;
@@ -93,11 +100,11 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
             continue;
         }
         let secret = key_block(text, at)
-            .or_else(|| url_user(text, end))
+            .or_else(|| found.literal(text, url_user(text, end)?))
             .or_else(|| token(text, at..end))
-            .or_else(|| value_after(text, at..end));
+            .or_else(|| found.literal(text, value_after(text, at..end)?));
         at = secret.as_ref().map_or(end, |secret| secret.end.max(end));
-        found.extend(secret);
+        found.words.extend(secret);
     }
 }
 
@@ -117,8 +124,7 @@ fn url_user(text: &str, scheme_end: usize) -> Option<Range<usize>> {
     let start = scheme_end + "://".len();
     let end = run_end(text.as_bytes(), start, |byte| !b"/ \t\n\"'`".contains(&byte));
     let (user, _host) = text.get(start..end)?.rsplit_once('@')?;
-    let (name, password) = user.split_once(':')?;
-    is_literal(password).then_some(start + name.len() + 1..start + user.len())
+    Some(start + user.find(':')? + 1..start + user.len())
 }
 
 /// A word that looks like a token, whatever it is called.
@@ -163,11 +169,10 @@ fn value_after(text: &str, name: Range<usize>) -> Option<Range<usize>> {
         let in_query = text.get(..name.start)?.ends_with(['?', '&']);
         !is_blank && (is_credential_name(word) || (in_query && word == "key"))
     } else {
-        let is_option = word.starts_with('-') && !word.starts_with("--no-");
         let is_quoted = bytes.get(start) == Some(&b'\'') && closed == name.end;
         start > closed
             && bytes.get(start) != Some(&b'-')
-            && (is_option && is_credential_name(word)
+            && (is_credential_option(word)
                 || is_quoted && word.eq_ignore_ascii_case("password")
                 || INTRODUCERS.iter().any(|words| ends_with(bytes, name.end, words)))
     };
@@ -176,15 +181,19 @@ fn value_after(text: &str, name: Range<usize>) -> Option<Range<usize>> {
     }
     // A header's value has spaces in it, and runs to the quote around the header.
     let is_header = ["authorization", "cookie"].iter().any(|it| ends_with(bytes, name.end, it));
+    Some(value_at(bytes, start, is_header))
+}
+
+/// The quoted text or the word that begins at `start`.
+fn value_at(bytes: &[u8], start: usize, is_header: bool) -> Range<usize> {
     let opened = run_end(bytes, start, |byte| byte == b'\\');
-    let value = match bytes.get(opened) {
+    match bytes.get(opened) {
         Some(&quote @ (b'"' | b'\'')) => {
             opened + 1..run_end(bytes, opened + 1, |byte| byte != quote && byte != b'\n')
         }
         _ if is_header => start..run_end(bytes, start, |byte| !b"\"'\n".contains(&byte)),
         _ => start..run_end(bytes, start, |byte| !b" \t\r\n\"';&|<>)".contains(&byte)),
-    };
-    is_literal(text.get(value.clone())?).then_some(value)
+    }
 }
 
 fn ends_with(bytes: &[u8], end: usize, words: &str) -> bool {
@@ -192,7 +201,25 @@ fn ends_with(bytes: &[u8], end: usize, words: &str) -> bool {
     last.is_some_and(|last| last.eq_ignore_ascii_case(words.as_bytes()))
 }
 
-/// Whether `value` is the secret itself. A variable is not, and a command must stay in sight.
+/// Adds what `text` assigns to the variables that stand in for a credential or a file's contents.
+pub fn find_assigned(text: &str, found: &mut Found) {
+    let mut at = 0;
+    for (sign, _) in text.match_indices('=') {
+        let name = text.get(at..sign).and_then(|before| before.rsplit(ends_variable).next());
+        at = at.max(sign + 1);
+        if name.is_some_and(|name| found.variables.contains(name)) {
+            let value = value_at(text.as_bytes(), at, false);
+            at = value.end;
+            found.words.extend(text.get(value.clone()).is_some_and(is_literal).then_some(value));
+        }
+    }
+}
+
+pub fn ends_variable(character: char) -> bool {
+    !(character.is_ascii_alphanumeric() || character == '_')
+}
+
+/// Whether `value` is text, rather than a variable or a command.
 pub fn is_literal(value: &str) -> bool {
     let last_word = value.rsplit(' ').next().unwrap_or_default();
     let is_variable = last_word.strip_prefix('$').is_some_and(|name| {

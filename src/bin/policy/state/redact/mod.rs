@@ -4,12 +4,11 @@
 
 mod command;
 mod credentials;
+mod inline;
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use serde_json::Value;
-
-use command::Found;
 
 /// What stands in for each part that was taken out.
 const WITHHELD: &str = "[withheld]";
@@ -40,17 +39,45 @@ const BUDGET: usize = 32 * 1024;
 /// The most withheld words that are looked for in other texts.
 const REMEMBERED: usize = 256;
 
+/// What to withhold of a text.
+#[derive(Default)]
+struct Found {
+    /// Parts of words, which another text might quote.
+    words: Vec<Range<usize>>,
+    /// Heredocs, patches and the like.
+    bodies: Vec<Range<usize>>,
+    /// The variables that stand where a secret would.
+    variables: BTreeSet<String>,
+}
+
+impl Found {
+    /// `place`, where a secret stands, if it is spelt out there. A command must stay in sight.
+    fn literal(&mut self, text: &str, place: Range<usize>) -> Option<Range<usize>> {
+        let value = text.get(place.clone())?;
+        self.note_variables(value);
+        credentials::is_literal(value).then_some(place)
+    }
+
+    fn note_variables(&mut self, word: &str) {
+        let uses = word.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
+        let names = uses.filter_map(|rest| rest.split(credentials::ends_variable).next());
+        self.variables.extend(names.filter(|name| !name.is_empty()).map(str::to_owned));
+    }
+}
+
 /// Cleans one call, and then the texts that may quote it.
 pub struct Redactor {
     /// The words taken out so far.
     words: Vec<String>,
+    /// What is left of the input's texts.
+    kept: String,
     budget: usize,
     has_withheld: bool,
 }
 
 impl Redactor {
     pub fn new() -> Self {
-        Self { words: Vec::new(), budget: BUDGET, has_withheld: false }
+        Self { words: Vec::new(), kept: String::new(), budget: BUDGET, has_withheld: false }
     }
 
     /// Whether anything was taken out of the input.
@@ -63,25 +90,42 @@ impl Redactor {
         self.value("", input)
     }
 
-    /// A text that may quote the input, such as a refusal, as it may be stored.
+    /// A text that may quote the input, as it may be stored.
     pub fn text(&self, text: &str) -> String {
-        let mut found = Found::default();
-        let kept = keep_start(text, BUDGET, &mut found.bodies);
-        // A refusal also quotes commands that are in a script, and so were not in the input.
-        let mut at = 0;
-        for line in kept.split_inclusive('\n') {
-            if let Some((open, close)) = line.find('"').zip(line.rfind('"')) {
-                command::find(kept, at + open + 1..at + close, &mut found);
+        self.clean(text, Vec::new())
+    }
+
+    /// A decision's message, as it may be stored. It quotes commands as they would run, with words
+    /// from scripts and variables, so of their arguments it keeps only what the input has kept.
+    pub fn message(&self, message: &str) -> String {
+        let mut places = Vec::new();
+        for (at, opening) in message.match_indices(" exec \"") {
+            let mut at = at + opening.len();
+            for (index, word) in
+                quoted(message.get(at..).unwrap_or_default()).split(' ').enumerate()
+            {
+                // `-rf` is quoted as `-r -f`.
+                let is_plain =
+                    index == 0 || word == "…" || (word.len() == 2 && word.starts_with('-'));
+                if !is_plain && !self.kept.contains(word) {
+                    places.push(at..at + word.len());
+                }
+                at += word.len() + 1;
             }
-            at += line.len();
         }
-        let mut places = found.words;
-        places.append(&mut found.bodies);
-        credentials::find(kept, &mut places);
-        for word in &self.words {
-            find_quotations(kept, word, &mut places);
-        }
-        replace(text, places)
+        self.clean(message, places)
+    }
+
+    fn clean(&self, text: &str, words: Vec<Range<usize>>) -> String {
+        let mut found = Found { words, ..Found::default() };
+        let kept = keep_start(text, BUDGET, &mut found.words);
+        credentials::find(kept, &mut found);
+        self.find_withheld(kept, &mut found.words);
+        replace(text, found.words)
+    }
+
+    fn find_withheld(&self, text: &str, places: &mut Vec<Range<usize>>) {
+        self.words.iter().for_each(|word| find_quotations(text, word, places));
     }
 
     /// Recursion is bounded by the JSON parser's limit on nesting.
@@ -96,7 +140,12 @@ impl Redactor {
             Value::Number(_) => value.clone(),
             Value::String(text) => self.string(field, text).into(),
             Value::Array(items) if items.len() <= self.budget / 4 => {
-                items.iter().map(|item| self.value(field, item)).collect()
+                // In a list of arguments, `"--token"` names the next one.
+                let options = items.iter().map(|item| {
+                    item.as_str().filter(|word| credentials::is_credential_option(word))
+                });
+                let named = [None].into_iter().chain(options).zip(items);
+                named.map(|(option, item)| self.value(option.unwrap_or(field), item)).collect()
             }
             Value::Object(fields)
                 if fields.keys().map(String::len).sum::<usize>() <= self.budget =>
@@ -128,9 +177,13 @@ impl Redactor {
             find_contents(kept, 0..kept.len(), &mut found);
         } else {
             if is_code {
-                command::find(kept, 0..kept.len(), &mut found);
+                command::find(kept, &mut found);
+                inline::find(kept, &mut found.bodies);
+            } else {
+                self.find_withheld(kept, &mut found.bodies);
             }
-            credentials::find(kept, &mut found.words);
+            credentials::find(kept, &mut found);
+            credentials::find_assigned(kept, &mut found);
         }
         for word in found.words.iter().filter_map(|place| text.get(place.clone())) {
             self.remember(word);
@@ -140,6 +193,7 @@ impl Redactor {
         self.has_withheld |= places.iter().any(|place| !place.is_empty());
         let clean = replace(text, places);
         self.budget = self.budget.saturating_sub(clean.len());
+        self.kept.extend([clean.as_str(), "\n"]);
         clean
     }
 
@@ -161,6 +215,17 @@ fn keep_start<'a>(text: &'a str, limit: usize, cut: &mut Vec<Range<usize>>) -> &
     let end = text.bytes().take(limit).rposition(|byte| byte.is_ascii_whitespace()).unwrap_or(0);
     cut.push(end..text.len());
     text.get(..end).unwrap_or_default()
+}
+
+/// `text` up to its first quote that is not escaped.
+fn quoted(text: &str) -> &str {
+    let mut is_escaped = false;
+    let is_end = |character| {
+        let is_end = character == '"' && !is_escaped;
+        is_escaped = character == '\\' && !is_escaped;
+        is_end
+    };
+    text.split(is_end).next().unwrap_or_default()
 }
 
 fn is_patch(text: &str) -> bool {
@@ -249,6 +314,13 @@ mod tests {
         "a://",
         "-----BEGIN ",
         "Bearer",
+        ".write(",
+        "writeFileSync(",
+        "'''",
+        "$T",
+        "T=",
+        "T=a",
+        "-u ",
     ];
 
     proptest! {
