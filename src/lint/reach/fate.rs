@@ -41,11 +41,10 @@ impl Reach<'_> {
             match row.verdict {
                 None => {}
                 // A `warn` leaves a refusal standing, and a quick one makes that final.
-                Some(Verdict::Warn) if refuses => {
-                    if row.quick && self.may_overlap(number, later) {
-                        return None;
-                    }
+                Some(Verdict::Warn) if refuses && row.quick && self.may_overlap(number, later) => {
+                    return None;
                 }
+                Some(Verdict::Warn) if refuses => {}
                 Some(_) if self.cover(later, number) == Some(Cover::Whole) => return Some(later),
                 Some(_) => {}
             }
