@@ -24,9 +24,10 @@ pub(super) enum Sense {
 }
 
 // The root and home may be anywhere, so their stand-ins are folders that only `**` crosses.
-const ROOT: &str = "/\u{2}";
-const HOME: &str = "/\u{2}\u{2}";
-const ANYWHERE: &str = "/\u{2}\u{2}\u{2}";
+// Each differs from the others, and from the one mark that stands for a `**`.
+const ROOT: &str = "/\u{2}\u{2}";
+const HOME: &str = "/\u{2}\u{2}\u{2}";
+const ANYWHERE: &str = "/\u{2}\u{2}\u{2}\u{2}";
 
 /// A pattern, with its stand-in for each sense.
 pub(super) struct Shape<'a> {
