@@ -1,5 +1,7 @@
 //! Whether a rule can ever have the last word.
 
+use std::cell::LazyCell;
+
 use super::{Cover, Reach};
 use crate::{diagnostic::Span, verdict::Verdict};
 
@@ -36,15 +38,24 @@ impl Reach<'_> {
 
     fn overrider(&self, number: usize) -> Option<usize> {
         let rows = &self.table.rows;
-        let refuses = rows[number].verdict.filter(|_| !rows[number].quick)?.refuses();
+        let verdict = rows[number].verdict.filter(|_| !rows[number].quick)?;
+        let lifts = |earlier: usize| {
+            !rows[earlier].quick
+                && rows[earlier].verdict.is_some_and(Verdict::refuses)
+                && self.may_overlap(earlier, number)
+        };
+        // A `warn` leaves a refusal standing, so it also needs any `pass` that lifts one.
+        let outlasts_warn = LazyCell::new(|| {
+            verdict.refuses() || (verdict == Verdict::Pass && (0..number).any(lifts))
+        });
         for (later, row) in rows.iter().enumerate().skip(number + 1) {
             match row.verdict {
                 None => {}
-                // A `warn` leaves a refusal standing, and a quick one makes that final.
-                Some(Verdict::Warn) if refuses && row.quick && self.may_overlap(number, later) => {
+                Some(Verdict::Warn) if *outlasts_warn && !row.quick => {}
+                // A quick one also keeps later rules from what it matches.
+                Some(Verdict::Warn) if *outlasts_warn && self.may_overlap(number, later) => {
                     return None;
                 }
-                Some(Verdict::Warn) if refuses => {}
                 Some(_) if self.cover(later, number) == Some(Cover::Whole) => return Some(later),
                 Some(_) => {}
             }
