@@ -45,6 +45,11 @@ fn main() {
             }),
         ),
         (
+            "every rule redundant",
+            r#"ask write "./src/**" "#.to_owned()
+                + &rules(|k, _| format!(r#"ask write "./src/m{k}/*.rs""#)),
+        ),
+        (
             "every rule overridden",
             rules(|k, verdict| {
                 format!(r#"{} exec "git" not flag "--f{k}""#, verdict.trim_end_matches(" quick"))

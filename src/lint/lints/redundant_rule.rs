@@ -36,6 +36,7 @@ fn check(linter: &Linter<'_>) {
         if rule.file() == later.file()
             && rule.row.verdict == later.row.verdict
             && rule.row.grant <= later.row.grant
+            && linter.reach.guards_as_much(later.number, rule.number)
         {
             linter.report(
                 LINT.warning("this rule adds nothing")
@@ -71,6 +72,7 @@ fn repeats<'a>(linter: &Linter<'a>, rule: Site<'_>) -> Option<Site<'a>> {
     let covers = |other: &Site<'_>| {
         linter.reach.cover(other.number, rule.number) == Some(Cover::Whole)
             && (!row.grant || linter.reach.cover(rule.number, other.number).is_some())
+            && linter.reach.guards_as_much(other.number, rule.number)
     };
     let earlier = deciders.clone().filter(is_alike).find(covers)?;
     let mut between = deciders.take_while(|other| other.number > earlier.number);

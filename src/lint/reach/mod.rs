@@ -6,6 +6,7 @@
 
 mod fact;
 mod fate;
+mod guard;
 mod lift;
 mod set;
 mod shape;

@@ -136,6 +136,19 @@ impl<'a> Shape<'a> {
         }
     }
 
+    /// Whether, as a path, it starts in a known folder.
+    pub fn is_anchored(&self) -> bool {
+        !self.pattern.is_regex() && self.pattern.anchor() != Anchor::Anywhere
+    }
+
+    /// Whether, as a path, it is a folder with all below it: its one `**` comes last.
+    pub fn is_tree(&self) -> bool {
+        let mut segments = self.pattern.segments();
+        self.is_anchored()
+            && segments.any(|segment| self.pattern.crosses_folders(segment))
+            && segments.next().is_none()
+    }
+
     fn is_literal(&self) -> bool {
         matches!(self.pattern.form, Form::Literal)
     }
