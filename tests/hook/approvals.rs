@@ -32,6 +32,15 @@ fn a_person_sees_the_call_what_it_touches_and_the_rule() {
 }
 
 #[test]
+fn each_pending_call_is_listed_once_with_the_newest_last() {
+    let rig = Rig::new(POLICY);
+    let ids = [DELETE, "migrate", DELETE].map(|command| rig.hook(&rig.bash(command)).id());
+    let listed = rig.run(&["approve"]).out;
+    assert_eq!(ids.each_ref().map(|id| listed.matches(id).count()), [0, 1, 2], "{listed}");
+    assert!(listed.ends_with(&format!("policy approve {}\n", ids[2])));
+}
+
+#[test]
 fn only_a_yes_at_a_terminal_approves() {
     let rig = Rig::new(POLICY);
     let id = rig.hook(&rig.bash(DELETE)).id();

@@ -109,3 +109,40 @@ fn a_followup_is_delivered() {
     replace(&rig, "followups", &extended(include_str!("v1/followup.jsonl")));
     assert_eq!(rig.hook(&gemini_ended(&call, true)).message(), "Prefer the fetch tool.");
 }
+
+#[test]
+fn a_used_approval_stays_used() {
+    let rig = Rig::new(POLICY);
+    rig.approve(&rig.hook(&rig.bash("halt")).id(), "yes");
+    let used = include_str!("v1/approval-used.jsonl").replace("2026", "2999");
+    replace(&rig, "approvals", &used);
+    assert_eq!(rig.hook(&rig.bash("halt")).verdict(), "block");
+    // It is `used` that stops the call, and not some fault in the file.
+    replace(&rig, "approvals", &used.replace("used", "later"));
+    assert_eq!(rig.hook(&rig.bash("halt")).verdict(), "pass");
+}
+
+#[test]
+fn a_prompt_that_was_allowed_is_recorded() {
+    let rig = Rig::new(r#"ask exec "migrate""#);
+    rig.sandbox.write(rig.state("ledger.jsonl"), LEDGER);
+    let call = rig.bash("migrate");
+    rig.hook(&call);
+    replace(&rig, "followups", &extended(include_str!("v1/followup-asked.jsonl")));
+    rig.hook(&ended(&call, true));
+    assert_eq!(rig.ledger().pop().unwrap()["refusal"], "f0j7n3py");
+}
+
+#[test]
+fn the_books_examples_are_the_fixtures() {
+    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hook/v1")).unwrap();
+    let fixtures: Vec<_> =
+        folder.flat_map(|file| lines(&fs::read_to_string(file.unwrap().path()).unwrap())).collect();
+    let blocks = include_str!("../../book/src/formats.md").split("```json").skip(1);
+    let examples = blocks.flat_map(|block| {
+        serde_json::Deserializer::from_str(block.split("```").next().unwrap()).into_iter::<Value>()
+    });
+    let examples: Vec<_> = examples.map(Result::unwrap).collect();
+    assert_eq!(examples.len(), 5);
+    assert_eq!(examples.iter().find(|example| !fixtures.contains(example)), None);
+}

@@ -64,6 +64,7 @@ fn commands_lose_their_secrets() {
         ("use aB3hunter2Xy9Qr7Lm2Np5Zk8Tv1 now", "use [withheld] now"),
         (&cut_short, &format!("{} mysql -p[withheld]", "x".repeat(60))),
         ("deploy # why: TOKEN=hunter2 is new", "deploy # why: TOKEN=[withheld] is new"),
+        ("D=data; echo -n \"hunter2 $D\" > notes", "D=data; echo -n \"[withheld]\" > notes"),
         ("echo my hunter2 > notes", "echo [withheld] > notes"),
         ("printf 'hunter2\\n' | sudo tee -a notes", "printf '[withheld]' | sudo tee -a notes"),
         ("{ echo hunter2; date; } >> notes", "{ echo [withheld]; date; } >> notes"),
@@ -130,6 +131,8 @@ fn commands_with_no_secret_are_kept_whole() {
         "mkdir -p out && sort --key=2 tokens.txt > sorted",
         "rm src/AbstractSingletonProxyFactoryBean2.java 550e8400-e29b-41d4-a716-446655440000",
         "grep -rn password src --bypass=1",
+        "grep 'token:' notes && rm -rf 'data'",
+        "git log --show-signature main",
     ] {
         assert_eq!(stored(&rig, &rig.bash(command)), (json!({"command": command}), false));
     }

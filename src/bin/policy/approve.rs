@@ -65,7 +65,7 @@ fn list(ledger: &Ledger) -> Result<()> {
     for record in pending.iter().rev() {
         write_summary(&mut out, record)?;
     }
-    match pending.last() {
+    match pending.first() {
         Some(last) => {
             writeln!(out, "\nTo review the last one: policy approve {}", escaped(&last.id))?
         }
@@ -104,7 +104,8 @@ fn approve(ledger: &Ledger, id: &str) -> Result<ExitCode> {
     let mut answer = String::new();
     io::stdin().read_line(&mut answer).context("cannot read the answer")?;
     if answer.trim() != "yes" {
-        writeln!(out, "Not approved.")?;
+        // The end of input leaves the cursor on the prompt's line.
+        writeln!(out, "{}Not approved.", if answer.ends_with('\n') { "" } else { "\n" })?;
         return Ok(ExitCode::FAILURE);
     }
 
@@ -159,7 +160,7 @@ fn actions(record: &Record) -> Result<String> {
     let mut lines: Vec<_> = trace.actions().filter(|line| seen.insert(line.clone())).collect();
     if lines.len() > ACTIONS {
         let more = lines.drain(ACTIONS..).count();
-        lines.push(format!("and {more} more, which `policy explain --id {}` shows", record.id));
+        lines.push(format!("and {more} more"));
     }
     Ok(lines.join("\n"))
 }

@@ -105,14 +105,11 @@ impl Stats {
             self.records, self.errors
         )?;
         for ((name, digest), records) in &self.policies {
-            let name = name.as_deref().unwrap_or("none loaded");
-            let digest = digest.as_deref().unwrap_or("none");
-            writeln!(
-                out,
-                "Policy:  {}, digest {}, for {records} of them",
-                escaped(name),
-                escaped(digest)
-            )?;
+            let policy = match name.as_ref().zip(digest.as_ref()) {
+                Some((name, digest)) => format!("{name}, digest {digest}"),
+                None => "none loaded".to_owned(),
+            };
+            writeln!(out, "Policy:  {}, for {records} of them", escaped(&policy))?;
         }
         writeln!(out, "\ndecided  approved anyway  shadowed  logged  verdict  rule")?;
         for Row { rule, decided, shadowed, approved, logged } in rows {

@@ -222,7 +222,10 @@ impl<'a> Scanner<'a> {
         let is_redirected = std::mem::take(&mut self.pipeline.is_redirected);
         if let Some(echo) = has(&["echo", "printf"]) {
             self.pipeline.has_sink |= is_redirected;
-            self.pipeline.literals.extend(words.iter().skip(echo + 1).cloned());
+            let is_option = |word: &&Word<'_>| ["-n", "-e", "--"].contains(&word.text);
+            self.pipeline
+                .literals
+                .extend(words.iter().skip(echo + 1).skip_while(is_option).cloned());
             return;
         }
         let is_interpreter = has(INTERPRETERS).is_some();
@@ -278,8 +281,11 @@ impl<'a> Scanner<'a> {
                 literals.append(&mut self.echoed);
             }
             for word in literals {
-                self.found.note_variables(word.text);
-                self.found.words.extend(word.is_text().then_some(word.place));
+                if word.is_text() {
+                    self.found.words.push(word.place);
+                } else {
+                    self.found.note_variables(word.text);
+                }
             }
         } else {
             self.echoed.extend(literals);

@@ -85,7 +85,10 @@ pub fn is_credential_name(name: &str) -> bool {
 
 /// Whether the next word is a credential, as after `--token`.
 pub fn is_credential_option(word: &str) -> bool {
-    word.starts_with('-') && !word.starts_with("--no-") && is_credential_name(word)
+    const SWITCHES: &[&str] = &["--no-", "--show-", "--ask-", "--with-", "--skip-"];
+    word.starts_with('-')
+        && !SWITCHES.iter().any(|it| word.starts_with(it))
+        && is_credential_name(word)
 }
 
 /// Adds the places of the credentials in `text` to `found`.
@@ -188,6 +191,10 @@ fn value_after(text: &str, name: Range<usize>) -> Option<Range<usize>> {
 fn value_at(bytes: &[u8], start: usize, is_header: bool) -> Range<usize> {
     let opened = run_end(bytes, start, |byte| byte == b'\\');
     match bytes.get(opened) {
+        // In `grep 'token:' file` the quote opens nothing, and the rest must stay in sight.
+        Some(b'"' | b'\'') if bytes.get(opened + 1).is_none_or(u8::is_ascii_whitespace) => {
+            start..start
+        }
         Some(&quote @ (b'"' | b'\'')) => {
             opened + 1..run_end(bytes, opened + 1, |byte| byte != quote && byte != b'\n')
         }
