@@ -199,16 +199,56 @@ fn all_else_in_a_settings_file_is_kept() {
 
 #[test]
 fn a_link_and_its_targets_permissions_are_kept() {
+    const SETTINGS: &str = "{\n  \"model\": \"x\"\n}\n";
+    for mode in [0o640, 0o444] {
+        let machine = Machine::new();
+        let target = machine.sandbox.write("../dotfiles/claude.json", SETTINGS);
+        fs::set_permissions(&target, fs::Permissions::from_mode(mode)).unwrap();
+        fs::create_dir(machine.path(".claude")).unwrap();
+        symlink("../../dotfiles/claude.json", machine.path(CLAUDE)).unwrap();
+        for (command, is_installed) in [("install claude", true), ("install claude --remove", false)] {
+            machine.ok(command);
+            assert!(machine.path(CLAUDE).is_symlink());
+            assert_eq!(machine.read(&target).contains("policy hook"), is_installed);
+            assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, mode);
+            assert_eq!(fs::read_dir(target.parent().unwrap()).unwrap().count(), 1);
+        }
+        assert_eq!(machine.read(&target), SETTINGS);
+    }
+}
+
+#[test]
+fn the_home_folder_is_not_taken_for_a_project() {
+    let sandbox = Sandbox::new();
+    for command in ["init", "install claude"] {
+        let run = |scope: &[&str]| {
+            let mut policy = sandbox.policy(command.split(' '));
+            policy.args(scope).current_dir(&sandbox.home).output().unwrap()
+        };
+        let refused = run(&[]);
+        assert_eq!(refused.status.code(), Some(2), "{command}");
+        assert!(String::from_utf8_lossy(&refused.stderr).contains("add --user"), "{command}");
+        assert!(run(&["--user"]).status.success(), "{command}");
+    }
+    assert!(!sandbox.home.join("policy.pf").exists());
+}
+
+#[test]
+fn a_user_with_no_policy_is_told_that_a_project_could_replace_the_standard_rules() {
     let machine = Machine::new();
-    let target = machine.sandbox.write("../dotfiles/claude.json", "{}");
-    fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
-    fs::create_dir(machine.path(".claude")).unwrap();
-    symlink("../../dotfiles/claude.json", machine.path(CLAUDE)).unwrap();
+    assert!(machine.ok("install claude --user").contains("policy init --user"));
+    machine.ok("init --user");
+    assert!(!machine.ok("install claude --user").contains("policy init --user"));
+}
+
+#[test]
+fn doctor_says_whether_the_project_is_trusted() {
+    let machine = Machine::new();
     machine.ok("install claude");
-    assert!(machine.path(CLAUDE).is_symlink());
-    assert!(machine.read(&target).contains("policy hook"));
-    assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
-    assert_eq!(fs::read_dir(target.parent().unwrap()).unwrap().count(), 1);
+    for (user, is_trusted) in [("trust \"~/other\"", false), ("trust \"~/app\"", true)] {
+        machine.sandbox.write_user_policy(user);
+        assert_eq!(!machine.ok("doctor").contains("`trust`"), is_trusted, "{user}");
+    }
 }
 
 #[test]

@@ -44,22 +44,20 @@ pub struct Event {
 pub enum Stage {
     /// The tool is about to run, and the reply can stop it.
     Before,
-    /// The tool has run. The outcome is [`Outcome::Ran`] unless the payload proves another.
+    /// The tool has run. The outcome is [`Outcome::Ran`] unless the payload proves another, which
+    /// Codex's never does for a command.
     After(Outcome),
     /// The event is not about a tool call.
     Other,
 }
 
 impl Event {
-    /// The size of the largest payload that [`parse`](Self::parse) reads.
-    pub const MAX_BYTES: usize = limits::PAYLOAD_BYTES;
-
     /// Reads any harness's payload, or a bare record in Claude Code's shapes: `tool_name`,
     /// `tool_input` and, if wanted, `cwd`, `agent_type` and `attribution`.
     ///
     /// # Errors
     ///
-    /// The payload is empty, too big, truncated or not a JSON object, or it names no tool.
+    /// The payload is empty, over 16 MB, truncated or not a JSON object, or it names no tool.
     pub fn parse(bytes: &[u8]) -> Result<Self, PayloadError> {
         let mut payload = Payload::parse(bytes)?;
         // Copilot and Cursor also run the hooks in Claude Code's settings, so only the payload
@@ -117,6 +115,75 @@ impl Event {
         self.stage
     }
 
+    /// The session's id. A subagent shares its parent's.
+    pub fn session(&self) -> Option<&str> {
+        self.session.as_deref()
+    }
+
+    /// The id that a call's events share. Gemini and Copilot give none.
+    pub fn call_id(&self) -> Option<&str> {
+        self.call_id.as_deref()
+    }
+
+    /// The working directory. The agent can move it, so it is not the project's root.
+    pub fn cwd(&self) -> Option<&Path> {
+        self.cwd.as_deref().map(Path::new)
+    }
+
+    /// The project's root, if the payload gives it. Only Cursor's and OpenCode's do.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref().map(Path::new)
+    }
+
+    /// The call to judge. An unknown tool is only a `use`, and unknown fields are ignored.
+    ///
+    /// # Errors
+    ///
+    /// A built-in tool's input lacks a field that says what it does, or has one of the wrong type.
+    pub fn call(&self, workspace: &Workspace) -> Result<Call, PayloadError> {
+        let cwd = self.cwd().unwrap_or(Path::new("."));
+        let mut call = self.harness.call(&self.tool, &self.input, workspace, cwd)?;
+        if let Some(agent) = &self.agent {
+            call = call.agent(agent);
+        }
+        if let Some(mode) = &self.mode {
+            call = call.mode(mode);
+        }
+        if let Some(reason) = &self.attribution {
+            call = call.attribution(reason);
+        }
+        Ok(call)
+    }
+
+    /// `answer` in the form that this harness honours.
+    ///
+    /// Once the tool has run nothing can stop it, so any message is passed on as a warning.
+    pub fn reply(&self, answer: Answer<'_>) -> Reply {
+        let answer = match (self.stage, answer) {
+            (Stage::Other, _) => Answer::Pass,
+            (Stage::After(_), Answer::Ask(text) | Answer::Block(text)) => Answer::Warn(text),
+            (_, Answer::Ask(text)) if !self.can_ask() => Answer::Block(text),
+            // Codex takes a grant for a failed hook, and Copilot lets it override a native deny.
+            (Stage::Before, Answer::Grant) if self.harness == Harness::Claude => Answer::Grant,
+            (_, Answer::Grant) => Answer::Pass,
+            _ => answer,
+        };
+        let reply = match self.harness {
+            Harness::Claude | Harness::Codex | Harness::OpenCode => claude::reply,
+            Harness::Gemini => gemini::reply,
+            Harness::Copilot => copilot::reply,
+            Harness::Cursor => cursor::reply,
+        };
+        reply(self, answer)
+    }
+}
+
+// What `policy` needs to keep its state. This is not part of the stable API.
+#[doc(hidden)]
+impl Event {
+    /// The size of the largest payload that [`parse`](Self::parse) reads.
+    pub const MAX_BYTES: usize = limits::PAYLOAD_BYTES;
+
     /// Looks up an outcome that the payload leaves out, so that [`stage`](Self::stage) gives it.
     ///
     /// Codex records a command's exit status only in its transcript, so this reads the end of that
@@ -163,29 +230,9 @@ impl Event {
         format!("{tool} {input}")
     }
 
-    /// The session's id. A subagent shares its parent's.
-    pub fn session(&self) -> Option<&str> {
-        self.session.as_deref()
-    }
-
-    /// The id that a call's events share. Gemini and Copilot give none.
-    pub fn call_id(&self) -> Option<&str> {
-        self.call_id.as_deref()
-    }
-
     /// The call that this one is a part of, such as the shell command that holds a patch.
     pub fn parent_call_id(&self) -> Option<&str> {
         self.parent_call_id.as_deref()
-    }
-
-    /// The working directory. The agent can move it, so it is not the project's root.
-    pub fn cwd(&self) -> Option<&Path> {
-        self.cwd.as_deref().map(Path::new)
-    }
-
-    /// The project's root, if the payload gives it.
-    pub fn root(&self) -> Option<&Path> {
-        self.root.as_deref().map(Path::new)
     }
 
     /// The harness's name for the tool; empty at [`Stage::Other`].
@@ -218,26 +265,6 @@ impl Event {
         self.remote
     }
 
-    /// The call to judge.
-    ///
-    /// # Errors
-    ///
-    /// As [`Harness::call`].
-    pub fn call(&self, workspace: &Workspace) -> Result<Call, PayloadError> {
-        let cwd = self.cwd().unwrap_or(Path::new("."));
-        let mut call = self.harness.call(&self.tool, &self.input, workspace, cwd)?;
-        if let Some(agent) = &self.agent {
-            call = call.agent(agent);
-        }
-        if let Some(mode) = &self.mode {
-            call = call.mode(mode);
-        }
-        if let Some(reason) = &self.attribution {
-            call = call.attribution(reason);
-        }
-        Ok(call)
-    }
-
     /// Whether [`Answer::Ask`] reaches a person. If not, [`reply`](Self::reply) blocks instead.
     pub fn can_ask(&self) -> bool {
         self.stage == Stage::Before
@@ -252,27 +279,5 @@ impl Event {
     /// Whether a warning reaches the model only in the reply to the [`Stage::After`] event.
     pub fn defers_warnings(&self) -> bool {
         matches!(self.harness, Harness::Gemini | Harness::Cursor)
-    }
-
-    /// `answer` in the form that this harness honours.
-    ///
-    /// Once the tool has run nothing can stop it, so any message is passed on as a warning.
-    pub fn reply(&self, answer: Answer<'_>) -> Reply {
-        let answer = match (self.stage, answer) {
-            (Stage::Other, _) => Answer::Pass,
-            (Stage::After(_), Answer::Ask(text) | Answer::Block(text)) => Answer::Warn(text),
-            (_, Answer::Ask(text)) if !self.can_ask() => Answer::Block(text),
-            // Codex takes a grant for a failed hook, and Copilot lets it override a native deny.
-            (Stage::Before, Answer::Grant) if self.harness == Harness::Claude => Answer::Grant,
-            (_, Answer::Grant) => Answer::Pass,
-            _ => answer,
-        };
-        let reply = match self.harness {
-            Harness::Claude | Harness::Codex | Harness::OpenCode => claude::reply,
-            Harness::Gemini => gemini::reply,
-            Harness::Copilot => copilot::reply,
-            Harness::Cursor => cursor::reply,
-        };
-        reply(self, answer)
     }
 }

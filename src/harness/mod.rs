@@ -1,17 +1,37 @@
 //! The agent harnesses that `policy hook` serves: their payloads in, their replies out.
 //!
-//! ```
-//! use toolpf::harness::{Answer, Event, Harness};
+//! A hook of your own, registered for the event before each tool call, is this short:
 //!
-//! let event = Event::parse(br#"{
+//! ```
+//! use toolpf::{
+//!     Policy, Verdict, Workspace,
+//!     harness::{Answer, Event, PayloadError, Reply},
+//! };
+//!
+//! fn hook(policy: &Policy, workspace: &Workspace, payload: &[u8]) -> Result<Reply, PayloadError> {
+//!     let event = Event::parse(payload)?;
+//!     let decision = policy.decide(&event.call(workspace)?);
+//!     let message = decision.to_string();
+//!     Ok(event.reply(match decision.verdict() {
+//!         Verdict::Pass if decision.is_granted() => Answer::Grant,
+//!         Verdict::Pass => Answer::Pass,
+//!         Verdict::Warn => Answer::Warn(&message),
+//!         Verdict::Ask => Answer::Ask(&message),
+//!         Verdict::Block => Answer::Block(&message),
+//!     }))
+//! }
+//!
+//! let policy = Policy::compile(r#"include "std:default""#)?;
+//! let from_gemini = br#"{
 //!     "hook_event_name": "BeforeTool",
 //!     "tool_name": "run_shell_command",
 //!     "tool_input": {"command": "git push --force"}
-//! }"#)?;
-//! assert_eq!(event.harness(), Harness::Gemini);
-//! let reply = event.reply(Answer::Block("No force pushes."));
-//! assert_eq!(reply.stdout(), "{\"decision\":\"deny\",\"reason\":\"No force pushes.\"}\n");
-//! # Ok::<(), toolpf::harness::PayloadError>(())
+//! }"#;
+//! // Most harnesses run the call if their hook fails, so an error must refuse it.
+//! let reply = hook(&policy, &Workspace::new("/home/dev/app"), from_gemini)
+//!     .unwrap_or_else(|error| Reply::refusal(&error.to_string()));
+//! assert!(reply.stdout().starts_with(r#"{"decision":"deny""#));
+//! # Ok::<(), toolpf::Diagnostics>(())
 //! ```
 
 mod claude;
@@ -54,7 +74,7 @@ pub enum Harness {
 }
 
 impl Harness {
-    /// Every harness.
+    /// Every harness. A release may add to the list.
     pub const ALL: &[Self] =
         &[Self::Claude, Self::Codex, Self::Gemini, Self::Copilot, Self::Cursor, Self::OpenCode];
 
@@ -72,12 +92,8 @@ impl Harness {
 
     /// The call that this harness makes when `tool` is given `input` in the folder `cwd`.
     ///
-    /// The tool may be named as in a hook's payload or as in a transcript. An unknown tool is only
-    /// used, and unknown fields are ignored.
-    ///
-    /// # Errors
-    ///
-    /// A built-in tool's input lacks a field that says what it does, or has one of the wrong type.
+    /// The tool may be named as in a hook's payload or as in a transcript.
+    #[doc(hidden)]
     pub fn call(
         self,
         tool: &str,

@@ -10,9 +10,10 @@ pub enum Answer<'a> {
     Pass,
     /// Skip the harness's prompts, where that leaves its deny rules in force.
     Grant,
-    /// Let the call run, and show this to the model.
+    /// Let the call run, and show this to the model. Gemini and Cursor show it only in answer to
+    /// the event after the call.
     Warn(&'a str),
-    /// Put this to a person.
+    /// Put this to a person or, where the harness cannot, block.
     Ask(&'a str),
     /// Refuse the call, and show this to the model.
     Block(&'a str),

@@ -118,6 +118,12 @@ impl Policy {
         !self.compiled.table.counters.is_empty()
     }
 
+    /// Whether any rule comes from a project that the user has not trusted.
+    #[doc(hidden)]
+    pub fn has_untrusted_rules(&self) -> bool {
+        self.compiled.table.rows.iter().any(|row| row.untrusted)
+    }
+
     /// The decision table, laid out for people.
     pub fn table(&self) -> impl fmt::Display {
         &self.compiled.table

@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, bail};
 
-use crate::{install::Places, project::POLICY_FILE, setup};
+use crate::{install::{Places, Scope}, project::POLICY_FILE, setup};
 
 const STARTER: &str = r#"# What AI agents may do here. Each action of a tool call goes down the rules in order:
 # the last rule that matches decides, unless an earlier one says `quick`.
@@ -46,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let path = if args.user {
         setup::user_policy()?
     } else {
-        Places::find(args.root)?.root.join(POLICY_FILE)
+        Places::to_change(args.root, Scope::Project)?.root.join(POLICY_FILE)
     };
     let cannot_write = || format!("cannot write {}", path.display());
     if let Some(folder) = path.parent() {

@@ -48,10 +48,10 @@ pub fn examine(harness: Harness, places: &Places, section: &mut Section) -> Vec<
 fn outcome_gap(harness: Harness) -> Option<&'static str> {
     Some(match harness {
         Harness::Codex => {
-            "no event tells a command's success from its failure, so `on success` and `on failure` rely on\nthe transcript: they do not fire under `--ephemeral`, nor for another tool that fails"
+            "`on success` and `on failure` rely on Codex's transcript, which is not kept under `--ephemeral`;\n`on failure` fires only for commands"
         }
         Harness::OpenCode => {
-            "no event tells of a failure other than a command's, so `on failure` fires only for commands"
+            "`on failure` fires only for commands: no event tells of another tool's failure"
         }
         _ => return None,
     })

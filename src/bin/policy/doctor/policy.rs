@@ -15,6 +15,11 @@ pub fn examine(places: &Places) -> anyhow::Result<Section> {
     let loaded = Options::default().load(&places.root);
     if let Ok(policy) = loaded.policy() {
         section.ok(summary(policy, places));
+        if policy.has_untrusted_rules() {
+            section.note(
+                "the project's rules cannot `grant` or lift your own refusals until your file says `trust`",
+            );
+        }
     }
     let findings = install::findings(&loaded)?;
     for finding in &findings {
@@ -32,11 +37,17 @@ pub fn examine(places: &Places) -> anyhow::Result<Section> {
 }
 
 fn summary(policy: &Policy, places: &Places) -> String {
-    let (standard, own): (Vec<_>, Vec<_>) =
-        policy.sources().map(|(name, _)| name).partition(|name| name.starts_with("std:"));
-    let mut lines: Vec<_> = own.into_iter().map(|name| places.short(Path::new(name))).collect();
+    let (mut lines, mut standard) = (Vec::new(), Vec::new());
+    for (name, _) in policy.sources() {
+        match name.strip_prefix("std:") {
+            // The user's file and the project's may each include it.
+            Some(topic) if standard.contains(&topic) => {}
+            Some(topic) => standard.push(topic),
+            None => lines.push(places.short(Path::new(name))),
+        }
+    }
     if !standard.is_empty() {
-        lines.push(standard.join(", "));
+        lines.push(format!("std: {}", standard.join(", ")));
     }
     let count = policy.rules().count();
     format!("{count} {}, from\n{}", if count == 1 { "rule" } else { "rules" }, lines.join("\n"))

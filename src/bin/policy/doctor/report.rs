@@ -53,7 +53,7 @@ impl fmt::Display for Section {
                 Mark::Note => ("note", 33),
                 Mark::Problem => ("problem", 31),
             };
-            let text = text.trim_end().replace('\n', "\n             ");
+            let text = text.trim_end().replace('\n', "\n           ");
             if output::colour() {
                 writeln!(f, "  \x1b[{colour}m{word:8}\x1b[0m {text}")?;
             } else {

@@ -74,6 +74,12 @@ fn ignored_wrappers() -> Entry {
     entry
 }
 
+/// The ignored wrapper that `spec` names, with any arguments.
+fn wrapper(spec: &str) -> Option<&str> {
+    let program = spec.strip_suffix('*')?.trim_end_matches([' ', ':']);
+    (program == "xargs" || IGNORED_WRAPPERS.contains(&program)).then_some(program)
+}
+
 fn translate(entry: &mut Entry, source: &str) {
     let rule = entry.spelling.trim().to_owned();
     let (tool, spec) = match rule.strip_suffix(')').and_then(|rule| rule.split_once('(')) {
@@ -93,6 +99,10 @@ fn translate(entry: &mut Entry, source: &str) {
         (_, Some((name, value))) => {
             let input = format!("input {} = {}", quoted(name), Wildcard::stars(value).quoted());
             entry.select(Selector::new("tool", [Wildcard::stars(tool).quoted()]).when(input));
+        }
+        ("Bash", _) if entry.allows() && wrapper(spec).is_some() => {
+            entry.select(Selector::new("exec", wrapper(spec).map(quoted)));
+            entry.note("Claude Code looks through this wrapper, so what it runs needs its own allow");
         }
         ("Bash", _) => {
             command::from_text(entry, &spaced(spec), Wildcard::stars);

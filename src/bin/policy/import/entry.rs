@@ -75,6 +75,9 @@ impl Entry {
 /// The condition that keeps an allowed command from writing wherever the shell redirects it.
 pub const NOT_REDIRECTED: &str = "not tagged redirect";
 
+/// The scripts that a command is handed. Each is run by its path, which a grant has to name.
+pub const SCRIPTS: &str = r#"exec "/**" via"#;
+
 /// A rule's body. Every string in it is policy text, already quoted.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Selector {

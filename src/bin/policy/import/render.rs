@@ -9,7 +9,7 @@ use anyhow::Result;
 use toolpf::{Diagnostic, Policy, Severity, Verdict};
 
 use super::{
-    entry::{Entry, Head, Import, NOT_REDIRECTED, Note, Selector, list},
+    entry::{Entry, Head, Import, NOT_REDIRECTED, Note, SCRIPTS, Selector, list},
     wildcard::quoted,
 };
 use crate::output::escaped;
@@ -97,9 +97,10 @@ impl Writer {
         }
         let Some(verdict) = run.first().map(|entry| entry.verdict) else { return };
         let mut groups = grouped(members);
-        // A command that sets variables is granted only if the last rule to match names them all.
+        // A command with variables or a path is granted only if the last rule to match names them.
         groups.sort_by_key(|(rule, _)| {
-            rule.as_ref().map_or(usize::MAX, |(shape, _)| shape.scope.len())
+            let rank = |shape: &Selector| (shape.scope.len(), shape.head == Head::Words(SCRIPTS));
+            rule.as_ref().map_or((usize::MAX, false), |(shape, _)| rank(shape))
         });
         for (rule, members) in groups {
             let values = unique(members.iter().flat_map(|(values, _)| values.iter().cloned()));
@@ -183,11 +184,8 @@ fn fault(verdict: Verdict, selector: &Selector) -> Option<String> {
 /// overrides, and examples that are now judged otherwise.
 fn withdraw_faults(header: &str, paragraphs: &mut [Paragraph]) -> Result<()> {
     let (text, lines) = layout(header, paragraphs);
-    let findings = Policy::compile(&text).err();
-    let errors = findings
-        .iter()
-        .flat_map(|findings| findings.iter())
-        .filter(|finding| finding.severity() == Severity::Error);
+    let findings = Policy::compile(&text)?.lint();
+    let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error);
     let faults: HashMap<_, _> = errors.filter_map(|error| Some((line_of(error)?, error))).collect();
     let mut lines = lines.into_iter();
     for Paragraph { notes, statements } in paragraphs {

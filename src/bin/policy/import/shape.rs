@@ -6,7 +6,7 @@
 use toolpf::{Call, Policy, Verdict, Workspace};
 
 use super::{
-    entry::{Entry, Head, Note, Selector},
+    entry::{Entry, Head, Note, SCRIPTS, Selector, list},
     wildcard::{Piece, Wildcard, quoted, quoted_regex},
 };
 
@@ -17,6 +17,7 @@ pub const NO_OPTIONS: &str = r#"not flag "-*""#;
 /// Setting `git` options aside must not let `git -c core.pager=... log` pass for `git log`.
 const NO_GIT_CONFIG: &str = r#"not flag { "-c", "--config-env", "--exec-path" }"#;
 const NO_FIND_ACTIONS: &str = r#"not flag { "-delete", "-exec", "-execdir", "-ok", "-okdir" }"#;
+const SAYS_HOME: &str = r#"input "command" = re'~'"#;
 
 const WIDER: Note = Note::General(
     "wider: options are set aside, so an allowed `git log` also covers `git -C dir log`, and an \
@@ -88,13 +89,21 @@ impl Shape {
         for word in rest {
             let bare = Wildcard(word.0.strip_prefix(&[Piece::Any]).unwrap_or(&word.0).to_vec());
             moved |= bare != *word;
-            let placed = (bare.starts_with('-') && shape.add_option(&bare))
-                || shape.add_value(word)
-                || shape.add_operand(word, moved);
+            let placed = if bare.starts_with('-') && shape.add_option(&bare) {
+                true
+            } else if shape.add_value(word) {
+                // Where a program's options are not known, a value counts as an operand too.
+                !shape.has_operand(word) || shape.add_operand(word, moved)
+            } else {
+                shape.add_operand(word, moved)
+            };
             moved |= word.has_any();
             placed.then_some(())?;
         }
-        Some(shape)
+        // The parts fit one by one, but a rule that missed its own example would be lost unseen.
+        let Selector { values, conditions, .. } = shape.selector(false);
+        let whole = format!("block by {} {}", list(&values), conditions.join(" "));
+        is_blocked(&whole, &shape.example).then_some(shape)
     }
 
     fn add_option(&mut self, word: &Wildcard) -> bool {
@@ -145,7 +154,7 @@ impl Shape {
             }
             self.fixed.pop();
         }
-        if self.holds(&format!("arg {}", word.quoted())) {
+        if self.has_operand(word) {
             self.floating.push(word.clone());
             return true;
         }
@@ -156,9 +165,15 @@ impl Shape {
         let fits = word.starts_with('~') && !self.on_path && self.holds(&path);
         if fits {
             self.conditions.push(path);
+            // The project is below `~` too, and `rm -rf ~/*` does not mean `rm -rf build`.
+            self.conditions.extend(word.has_any().then(|| SAYS_HOME.to_owned()));
             self.on_path = true;
         }
         fits
+    }
+
+    fn has_operand(&self, word: &Wildcard) -> bool {
+        self.holds(&format!("arg {}", word.quoted()))
     }
 
     /// Whether the example has an action by the command that meets `condition`.
@@ -178,7 +193,7 @@ impl Shape {
     }
 
     pub fn add_to(self, entry: &mut Entry) {
-        let mut selector = self.selector(entry);
+        let mut selector = self.selector(entry.allows());
         let variables = self.pattern.variables.iter();
         selector.scope.extend(
             variables.map(|(name, value)| format!("env {} = {}", name.quoted(), value.quoted())),
@@ -187,10 +202,10 @@ impl Shape {
         if entry.allows() { self.allow(entry, selector) } else { self.refuse(entry, selector) }
     }
 
-    fn selector(&self, entry: &Entry) -> Selector {
+    fn selector(&self, allows: bool) -> Selector {
         let wraps = self.conditions.is_empty()
             || is_blocked(r#"block via "*""#, &format!("{} x", self.example));
-        let head = if self.on_path && !entry.allows() {
+        let head = if self.on_path && !allows {
             Head::Words("by")
         } else {
             Head::Command { wraps }
@@ -199,7 +214,7 @@ impl Shape {
         selector.conditions.clone_from(&self.conditions);
         let by_path = self.fixed.first().is_some_and(|program| program.has('/'));
         // Only a regex can say that no operand follows, or keep floating operands in their order.
-        let in_order = entry.allows() && !self.floating.is_empty();
+        let in_order = allows && !self.floating.is_empty();
         if !self.on_path && (in_order || (!self.pattern.open && self.floating.is_empty())) {
             let mut words = self.fixed.iter().chain(&self.floating).map(|word| word.regex("."));
             let program = words.next().unwrap_or_default();
@@ -265,6 +280,10 @@ impl Shape {
         if self.has_wildcard_within() {
             entry.note("narrower: a `*` before the end no longer stands for options");
         }
+        let longest = format!("{}{}", self.example, if self.pattern.open { " x" } else { "" });
+        if is_blocked(&format!("block {SCRIPTS} {}", self.leading()), &longest) {
+            entry.select(Selector { head: Head::Words(SCRIPTS), conditions: Vec::new(), ..selector.clone() });
+        }
         entry.select(selector);
     }
 
@@ -291,6 +310,7 @@ impl Shape {
 }
 
 fn is_blocked(rule: &str, command: &str) -> bool {
-    let call = Call::shell(command, &Workspace::new("/project").home("/home"));
+    let call = Call::shell(command, &Workspace::new("/project").home("/home"))
+        .input(serde_json::json!({ "command": command }));
     Policy::compile(rule).is_ok_and(|policy| policy.decide(&call).verdict() == Verdict::Block)
 }

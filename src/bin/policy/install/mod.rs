@@ -24,7 +24,7 @@ use toolpf::{Diagnostics, Policy, Severity, harness::Harness};
 
 use crate::{
     output,
-    setup::{Loaded, Options},
+    setup::{self, Loaded, Options},
 };
 
 /// Make a harness put every tool call to the policy
@@ -62,8 +62,8 @@ struct Plan {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let places = Places::find(args.root.clone())?;
     let scope = if args.user { Scope::User } else { Scope::Project };
+    let places = Places::to_change(args.root, scope)?;
     let path = places.hook_file(args.harness, scope);
     let name = places.short(&path);
     let untouched = || format!("{name} was left as it is");
@@ -143,6 +143,10 @@ fn installation(
         } else {
             "The hook names this program by its path. Before you commit the file, put `policy` on your PATH and install again."
         }));
+    } else if !setup::user_policy()?.exists() {
+        advice.push(String::from(
+            "Run `policy init --user`. Until then, any project's policy.pf replaces the standard rules.",
+        ));
     }
     advice.extend(trust_step(harness, scope).map(String::from));
     advice.push(format!("Restart {harness}, and run `policy doctor` to check the wiring."));

@@ -31,6 +31,17 @@ impl Places {
         Ok(Self { root, home: env::home_dir().context("cannot find the home folder")? })
     }
 
+    /// As [`find`](Self::find), for a command that writes the files of `scope`.
+    pub fn to_change(root: Option<PathBuf>, scope: Scope) -> anyhow::Result<Self> {
+        let is_meant = root.is_some() || scope == Scope::User;
+        let places = Self::find(root)?;
+        ensure!(
+            is_meant || places.root != places.home,
+            "this is your home folder, not a project: add --user to cover every project"
+        );
+        Ok(places)
+    }
+
     /// The folder of a harness's settings.
     pub fn folder(&self, harness: Harness, scope: Scope) -> PathBuf {
         let dotted = format!(".{harness}");
