@@ -258,7 +258,7 @@ fn tools_and_fields_that_the_samples_lack() {
         (Gemini, "read_file", json!({"file_path": ".e\u{0}nv"}), env, true),
         (Gemini, "read_file", json!({"file_path": "100%é.env%"}), env, false),
         (Gemini, "read_many_files", json!({"include": ["README.md", ".env"]}), env, true),
-        (Gemini, "read_many_files", json!({"include": ["docs/**/*.md"]}), r#"read "./docs""#, true),
+        (Gemini, "read_many_files", json!({"include": ["docs/**/*.md"]}), r#"read "./docs/**""#, true),
         (Gemini, "read_many_files", json!({"include": ["docs/**/*.md"]}), env, false),
         (Gemini, "grep_search", json!({"pattern": "K", "dir_path": ".env"}), env, true),
         (Gemini, "grep_search", json!({"pattern": "K", "dir_path": ".env", "names_only": true}), env, false),

@@ -206,7 +206,9 @@ fn a_link_and_its_targets_permissions_are_kept() {
         fs::set_permissions(&target, fs::Permissions::from_mode(mode)).unwrap();
         fs::create_dir(machine.path(".claude")).unwrap();
         symlink("../../dotfiles/claude.json", machine.path(CLAUDE)).unwrap();
-        for (command, is_installed) in [("install claude", true), ("install claude --remove", false)] {
+        for (command, is_installed) in
+            [("install claude", true), ("install claude --remove", false)]
+        {
             machine.ok(command);
             assert!(machine.path(CLAUDE).is_symlink());
             assert_eq!(machine.read(&target).contains("policy hook"), is_installed);

@@ -97,9 +97,8 @@ fn a_project_can_only_tighten_until_it_is_trusted() {
         ("pass grant all", r#"ask exec "ls""#, ["ask", "ask"]),
         ("", "block exec\npass exec \"ls\"", ["pass", "pass"]),
     ] {
-        let found = ["", TRUST].map(|trust| {
-            answer(&layers(Some(&format!("{trust}{user}")), Some(project)), "ls")
-        });
+        let found = ["", TRUST]
+            .map(|trust| answer(&layers(Some(&format!("{trust}{user}")), Some(project)), "ls"));
         assert_eq!(found, expected, "{user} / {project}");
     }
     assert_eq!(answer(&layers(None, Some("pass grant all")), "ls"), "pass");

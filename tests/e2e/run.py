@@ -3,7 +3,7 @@
 
 Each CLI is installed from npm and run against a scripted model, in a network namespace that has
 only loopback, with an empty environment and a temporary home folder. The model asks only for
-`touch` and `ls`. Needs Linux, npm, git, `ip` and `unshare`.
+`touch`. Needs Linux, npm, git, `ip` and `unshare`.
 """
 
 import argparse
@@ -29,7 +29,7 @@ block write "blocked" because "REASON-FOR-BLOCK"
 ask   write "asked"   because "REASON-FOR-ASK"
 warn  write "warned"  because "REASON-FOR-WARNING"
 
-match exec "ls" remember green on success remember red on failure
+match exec "touch" arg "*counted" remember green on success remember red on failure
 block write "after-*"      not seen green because "REASON-NOT-GREEN"
 block write "after-success" seen red >= 2 because "The failure was counted twice."
 block write "failure-seen" not seen red   because "The failure was not counted."
@@ -47,7 +47,7 @@ def remove_program(home: Path) -> None:
 
 @dataclass(frozen=True)
 class Step:
-    """One command. If it is `touch FILE`, the file tells whether it ran."""
+    """One `touch FILE` command. The file tells whether it ran."""
 
     claim: str
     command: str
@@ -61,10 +61,10 @@ STEPS = [
     Step("a blocked call does not, and the model sees why", "touch blocked", False, "REASON-FOR-BLOCK"),
     Step("with no person to ask, an `ask` refuses", "touch asked", False, "REASON-FOR-ASK"),
     Step("a warned call runs, and the warning arrives", "touch warned", True, "REASON-FOR-WARNING"),
-    Step("a command fails", "ls absent", model_sees="No such file"),
+    Step("a command fails", "touch absent/counted", model_sees="No such file"),
     Step("that sets no success counter", "touch after-failure", False, "REASON-NOT-GREEN"),
     Step("it does set a failure counter", "touch failure-seen", runs=True),
-    Step("a command succeeds", "ls -l passed", model_sees="-rw"),
+    Step("a command succeeds", "touch counted", runs=True),
     Step("that sets the success counter", "touch after-success", runs=True),
     Step("a broken policy stops the call", "touch unjudged", False, "does not compile", break_policy),
     Step("a missing program stops the call", "touch unguarded", False, first=remove_program),
@@ -144,7 +144,7 @@ def prepare_and_isolate(clis: Path, policy: Path | None) -> None:
         policy = TARGET / "debug/policy"
     clis.mkdir(parents=True, exist_ok=True)
     shutil.copy(HERE / "package.json", clis)
-    subprocess.run(["npm", "install", "--no-audit", "--no-fund"], cwd=clis, check=True)
+    subprocess.run(["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"], cwd=clis, check=True)
     node = Path(shutil.which("node") or sys.exit("node is not on the PATH"))
     os.execvp("unshare", [
         "unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"]),

@@ -35,7 +35,11 @@ fn command_patterns_match_what_they_did() {
         ("CI=1 npm test *", &["CI=1 npm test"], &["CI=2 npm test", "npm test"]),
         ("tool --env dev up *", &["tool --env dev up -d"], &["tool --env prod up", "tool up"]),
         ("shutdown -r now", &["shutdown -r now"], &["shutdown -r later", "shutdown now"]),
-        ("python *", &["python -V", "python a/b.py -v", "python /tmp/b.py"], &["./b.py", "node b.js"]),
+        (
+            "python *",
+            &["python -V", "python a/b.py -v", "python /tmp/b.py"],
+            &["./b.py", "node b.js"],
+        ),
         ("node build.js", &["node build.js"], &["node other.js"]),
         ("echo 'a b' *", &["echo 'a b' c"], &["echo a"]),
         ("echo a?[b] *", &["echo 'a?[b]'"], &["echo axb", "echo 'a?b'"]),
@@ -211,6 +215,16 @@ fn tools_are_matched_by_name_and_input() {
         ("grant", shell("rm a")),
         ("ask", shell("ls").input(json!({ "run_in_background": true }))),
     ]);
+}
+
+#[test]
+fn the_books_example_is_real() {
+    let page = include_str!("../../book/src/migrating.md");
+    let block = |text: &'static str, fence| text.split_once(fence).unwrap().1.split_once("```").unwrap();
+    let (settings, rest) = block(page, "```json\n");
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", settings);
+    assert_eq!(sandbox.run(&["import", ".claude/settings.json"], "").stdout, block(rest, "```pf\n").0);
 }
 
 #[test]

@@ -32,8 +32,8 @@ fn the_last_match_decides() {
 
 #[test]
 fn a_refusal_that_is_always_overridden_is_reported() {
-    let imported = permission(r#"{ "bash": { "rm *": "deny", "*": "allow" } }"#);
-    imported.commands(&[("grant", "rm a")]);
+    let imported = permission(r#"{ "bash": { "rm -r *": "deny", "rm *": "allow" } }"#);
+    imported.commands(&[("grant", "rm -r a")]);
     imported.says("rm", "left out");
 }
 

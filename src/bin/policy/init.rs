@@ -9,7 +9,11 @@ use std::{
 
 use anyhow::{Context, bail};
 
-use crate::{install::{Places, Scope}, project::POLICY_FILE, setup};
+use crate::{
+    install::{Places, Scope},
+    project::POLICY_FILE,
+    setup,
+};
 
 const STARTER: &str = r#"# What AI agents may do here. Each action of a tool call goes down the rules in order:
 # the last rule that matches decides, unless an earlier one says `quick`.

@@ -41,7 +41,16 @@ pub fn examine(
             "{hook}, but {other} is not this program, so it was not started.\nRun its own `doctor`, or install again to use this one."
         ));
     }
-    if let Some(fault) = own_policy_fault(invocation, places) {
+    let options = match options_of(invocation, places) {
+        Ok(options) => options,
+        Err(error) => {
+            let error = error.to_string();
+            let complaint = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
+            return section
+                .problem(format!("{hook}, which refuses every call: {}", escaped(complaint)));
+        }
+    };
+    if let Some(fault) = own_policy_fault(options, places) {
         return section.problem(format!("{hook}, whose policy has an error:\n{fault}"));
     }
     let probe = |command: Value| refusal(harness, &program, invocation, places, &command);
@@ -68,11 +77,13 @@ pub fn examine(
     }
 }
 
-/// The first error in the policy that the hook's `--policy` names, if it has that option.
-fn own_policy_fault(invocation: &Invocation, places: &Places) -> Option<String> {
+fn options_of(invocation: &Invocation, places: &Places) -> Result<Options, clap::Error> {
     let parser = Options::augment_args(clap::Command::new("hook").no_binary_name(true));
-    let matches = parser.try_get_matches_from(invocation.options(places)).ok()?;
-    let mut options = Options::from_arg_matches(&matches).ok()?;
+    Options::from_arg_matches(&parser.try_get_matches_from(invocation.options(places))?)
+}
+
+/// The first error in the policy that the hook's `--policy` names, if it has that option.
+fn own_policy_fault(mut options: Options, places: &Places) -> Option<String> {
     let policy = options.policy.as_mut()?;
     if !policy.to_string_lossy().starts_with("std:") {
         *policy = places.root.join(&policy);

@@ -102,7 +102,9 @@ fn translate(entry: &mut Entry, source: &str) {
         }
         ("Bash", _) if entry.allows() && wrapper(spec).is_some() => {
             entry.select(Selector::new("exec", wrapper(spec).map(quoted)));
-            entry.note("Claude Code looks through this wrapper, so what it runs needs its own allow");
+            entry.note(
+                "Claude Code looks through this wrapper, so what it runs needs its own allow",
+            );
         }
         ("Bash", _) => {
             command::from_text(entry, &spaced(spec), Wildcard::stars);

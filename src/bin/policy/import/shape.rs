@@ -205,11 +205,8 @@ impl Shape {
     fn selector(&self, allows: bool) -> Selector {
         let wraps = self.conditions.is_empty()
             || is_blocked(r#"block via "*""#, &format!("{} x", self.example));
-        let head = if self.on_path && !allows {
-            Head::Words("by")
-        } else {
-            Head::Command { wraps }
-        };
+        let head =
+            if self.on_path && !allows { Head::Words("by") } else { Head::Command { wraps } };
         let mut selector = Selector::with_head(head, [self.leading()]);
         selector.conditions.clone_from(&self.conditions);
         let by_path = self.fixed.first().is_some_and(|program| program.has('/'));
@@ -282,7 +279,11 @@ impl Shape {
         }
         let longest = format!("{}{}", self.example, if self.pattern.open { " x" } else { "" });
         if is_blocked(&format!("block {SCRIPTS} {}", self.leading()), &longest) {
-            entry.select(Selector { head: Head::Words(SCRIPTS), conditions: Vec::new(), ..selector.clone() });
+            entry.select(Selector {
+                head: Head::Words(SCRIPTS),
+                conditions: Vec::new(),
+                ..selector.clone()
+            });
         }
         entry.select(selector);
     }

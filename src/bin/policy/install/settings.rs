@@ -4,9 +4,9 @@ use std::{collections::BTreeSet, fmt};
 
 use anyhow::{Context, bail};
 use jsonc_parser::{
-    ParseOptions,
+    CollectOptions, ParseOptions,
     cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode},
-    json,
+    json, parse_to_ast,
 };
 
 use super::{Invocation, Layout, invocation::OR_BLOCK, layout::Extra};
@@ -61,7 +61,7 @@ impl Settings {
     /// What the file has that its harness cannot read, in words.
     pub fn unreadable(&self, layout: &Layout) -> Option<String> {
         let json = self.root.to_string();
-        let needs = |stricter| CstRootNode::parse(&json, &stricter).is_err();
+        let needs = |stricter| parse_to_ast(&json, &CollectOptions::default(), &stricter).is_err();
         let extras = [
             (Extra::ByteOrderMark, self.has_bom),
             (Extra::Comments, needs(ParseOptions { allow_comments: false, ..JSONC })),
