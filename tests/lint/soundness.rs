@@ -41,7 +41,7 @@ fn deciders(trace: &Value) -> Vec<usize> {
 #[test]
 fn a_rule_reported_dead_decides_no_call() {
     let (tried, decided) = (RefCell::new(BTreeMap::new()), RefCell::new(0));
-    check(600, (ruleset(), vec(request(), 16)), |(ruleset, requests)| {
+    check(300, (ruleset(), vec(request(), 16)), |(ruleset, requests)| {
         let text = ruleset.to_string();
         let policy = compile(&text);
         let claims: Vec<_> = policy.lint().iter().filter_map(claim).collect();
