@@ -200,7 +200,8 @@ fn a_refusal_is_stored_without_what_it_read_from_the_machine() {
             ("python load.py", r#""deploy [withheld]""#),
             ("npm run ship", r#""deploy [withheld]""#),
             ("deploy prod $PLAIN", r#""deploy prod [withheld]""#),
-            ("deploy prod -qv", r#""deploy prod -q"#),
+            ("deploy -qv $PLAIN", r#""deploy [withheld] -q"#),
+            (r#"deploy "a b" --token hunter2"#, r#""deploy \"a b\" --token [withheld]""#),
             ("deploy prod $API_TOKEN", r#""deploy prod "#),
         ] {
             let mut hook = rig.command(&["hook"]);

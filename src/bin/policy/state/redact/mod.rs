@@ -69,7 +69,7 @@ impl Found {
 pub struct Redactor {
     /// The words taken out so far.
     words: Vec<String>,
-    /// What is left of the input's texts.
+    /// What is left of the input's texts, escaped as a message would quote it.
     kept: String,
     budget: usize,
     has_withheld: bool,
@@ -104,7 +104,7 @@ impl Redactor {
             for (index, word) in
                 quoted(message.get(at..).unwrap_or_default()).split(' ').enumerate()
             {
-                // `-rf` is quoted as `-r -f`.
+                // `-rf` may be quoted as `-r -f`.
                 let is_plain =
                     index == 0 || word == "…" || (word.len() == 2 && word.starts_with('-'));
                 if !is_plain && !self.kept.contains(word) {
@@ -193,7 +193,7 @@ impl Redactor {
         self.has_withheld |= places.iter().any(|place| !place.is_empty());
         let clean = replace(text, places);
         self.budget = self.budget.saturating_sub(clean.len());
-        self.kept.extend([clean.as_str(), "\n"]);
+        self.kept.extend([&clean.replace('\\', "\\\\").replace('"', "\\\""), "\n"]);
         clean
     }
 
