@@ -250,14 +250,14 @@ impl<'a> Scanner<'a> {
         let mut is_value = false;
         for word in words {
             let glued = options.iter().map(|it| it.1).chain(is_mysql.then_some("-p"));
-            let glued = glued.filter_map(|option| match word.text.strip_prefix(option)? {
+            let mut glued = glued.filter_map(|option| match word.text.strip_prefix(option)? {
                 value if option.starts_with("--") => value.strip_prefix('='),
                 value => Some(value),
             });
             let value = if is_value && !word.text.starts_with('-') {
                 Some(word.text)
             } else {
-                glued.last()
+                glued.next_back()
             };
             if let Some(value) = value {
                 let place = word.place.end - value.len()..word.place.end;
