@@ -186,14 +186,38 @@ fn all_else_in_a_settings_file_is_kept() {
     ] {
         let machine = Machine::new();
         machine.sandbox.write(CLAUDE, &text);
-        let said = machine.ok("install claude");
-        assert_eq!(said.contains("will NOT run"), variant == "comments", "{variant}: {said}");
+        let code = machine.run("install claude").code;
+        assert_eq!(code, i32::from(variant == "comments"), "{variant}");
         let installed = machine.read(CLAUDE);
         assert_eq!(installed.matches("\"policy hook").count(), 3, "{variant}");
         let crlf = if variant == "CRLF" { installed.matches('\n').count() } else { 0 };
         assert_eq!(installed.matches("\r\n").count(), crlf, "{variant}");
         machine.ok("install claude --remove");
         assert_eq!(machine.read(CLAUDE), text, "{variant}");
+    }
+}
+
+#[test]
+fn settings_that_the_harness_would_skip_are_a_failure() {
+    let forms = [
+        ("a byte order mark", "\u{feff}{}"),
+        ("comments", "// mine\n{}"),
+        ("trailing commas", r#"{"a": 1,}"#),
+    ];
+    // Whether the real harness runs the hooks in a file of each form.
+    for (index, reads) in
+        [[true, false, false], [false; 3], [false, true, false], [false; 3]].into_iter().enumerate()
+    {
+        let (harness, file, _) = FILES[index];
+        for ((form, text), is_read) in forms.into_iter().zip(reads) {
+            let machine = Machine::new();
+            machine.sandbox.write(file, text);
+            for command in [&format!("install {harness}"), "doctor"] {
+                let ran = machine.run(command);
+                let is_reported = ran.code == 1 && ran.stdout.contains(&format!("has {form}"));
+                assert!(if is_read { ran.code == 0 } else { is_reported }, "{command}: {ran:?}");
+            }
+        }
     }
 }
 

@@ -52,7 +52,7 @@ pub fn read(text: &str) -> Result<Option<Import>> {
     {
         if agent_settings.as_object().is_some_and(|own| own.get("permission").is_some()) {
             import.notes.push(format!(
-                "agent.{agent}.permission: not imported: OpenCode does not tell a plugin the agent"
+                "agent.{agent}.permission: not imported: for a subagent, write rules with an `agent` condition"
             ));
         }
     }

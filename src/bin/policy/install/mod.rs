@@ -59,6 +59,8 @@ struct Plan {
     text: Option<String>,
     /// What is left for the user to do or know.
     advice: Vec<String>,
+    /// What the file has that makes its harness skip the hook.
+    unreadable: Option<String>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -97,7 +99,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     for advice in &plan.advice {
         writeln!(out, "- {advice}")?;
     }
-    lint(&places, &mut out)
+    let status = lint(&places, &mut out)?;
+    let Some(extras) = plan.unreadable else { return Ok(status) };
+    writeln!(
+        out,
+        "The hook will NOT run yet: {} cannot read {name} while it has {extras}.",
+        args.harness
+    )?;
+    Ok(ExitCode::FAILURE)
 }
 
 fn installation(
@@ -109,7 +118,7 @@ fn installation(
     // A project's settings go to other machines; a desktop app's PATH is not the shell's.
     let program = invocation::program_name(scope == Scope::Project)?;
     let mut invocation = Invocation::of(&program)?;
-    let mut advice = Vec::new();
+    let (mut advice, mut unreadable) = (Vec::new(), None);
     let text = match Layout::of(harness) {
         Some(layout) => {
             let settings = Settings::parse(old.unwrap_or_default())?;
@@ -124,9 +133,7 @@ fn installation(
                 };
             }
             settings.register(&layout, &invocation)?;
-            advice.extend(settings.unreadable(&layout).map(|extras| {
-                format!("The hook will NOT run yet: {harness} cannot read a settings file that has {extras}.")
-            }));
+            unreadable = settings.unreadable(&layout);
             settings.to_string()
         }
         None => {
@@ -150,7 +157,7 @@ fn installation(
     }
     advice.extend(trust_step(harness, scope).map(String::from));
     advice.push(format!("Restart {harness}, and run `policy doctor` to check the wiring."));
-    Ok(Plan { text: Some(text), advice })
+    Ok(Plan { text: Some(text), advice, unreadable })
 }
 
 fn removal(harness: Harness, old: Option<&str>) -> anyhow::Result<Plan> {
@@ -167,7 +174,7 @@ fn removal(harness: Harness, old: Option<&str>) -> anyhow::Result<Plan> {
             }
         }
     };
-    Ok(Plan { text, advice: Vec::new() })
+    Ok(Plan { text, advice: Vec::new(), unreadable: None })
 }
 
 /// What a harness wants from the user before it runs a new hook.
