@@ -26,7 +26,7 @@ use crate::state::{
     redact::Redactor,
 };
 
-/// Well within the 10 seconds that `policy install` asks a harness to wait.
+/// Well within the time that `policy install` asks a harness to wait.
 const DEADLINE: Duration = Duration::from_secs(7);
 /// How long a failure's record may take. The ledger may be the very thing that is stuck.
 const RECORDING: Duration = Duration::from_secs(1);
