@@ -16,6 +16,12 @@ pub(crate) const CHAIN: usize = 1_000;
 pub(crate) const SCRIPT_DEPTH: usize = 8;
 /// Actions in one call.
 pub(crate) const ACTIONS: usize = 65_536;
+/// Words in one command or script.
+pub(crate) const WORDS: usize = 100_000;
+/// Bytes at each end of code past a limit that are judged all the same.
+pub(crate) const NEIGHBOUR_BYTES: usize = 4096;
+/// Commands that are still judged, each on a small budget, after one has used up the call's.
+pub(crate) const NEIGHBOURS: usize = 8;
 /// Words that one word may expand to; more leaves it unresolved.
 pub(crate) const EXPANSION: usize = 256;
 /// Folder entries that one wildcard may visit; more leaves it unresolved.

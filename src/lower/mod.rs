@@ -120,10 +120,11 @@ struct Frame {
 struct Budget {
     steps: usize,
     actions: usize,
+    neighbours: usize,
 }
 
 impl Budget {
-    const FULL: Self = Self { steps: limits::STEPS, actions: limits::ACTIONS };
+    const FULL: Self = Self { steps: limits::STEPS, actions: limits::ACTIONS, neighbours: limits::NEIGHBOURS };
 }
 
 /// A bound that a call can pass.
@@ -139,6 +140,8 @@ enum Limit {
     Scripts,
     #[error("the call is over the limit of {} actions", limits::ACTIONS)]
     Actions,
+    #[error("a command or script is over the limit of {} words", limits::WORDS)]
+    Words,
     #[error("following the call is over the limit of {} steps", limits::STEPS)]
     Steps,
 }
@@ -156,6 +159,18 @@ impl Lowering<'_> {
             self.fail(Limit::Steps);
         }
         self.budget.steps > 0
+    }
+
+    /// Gives the call's next command a small budget if an earlier one used up all, so that passing
+    /// a limit does not turn a block into an ask.
+    fn revive(&mut self) {
+        if self.budget.steps == 0 && self.frame.depth == 0 && self.budget.neighbours > 0 {
+            self.budget = Budget {
+                steps: limits::STEPS / 256,
+                actions: self.budget.actions.max(limits::ACTIONS / 256),
+                neighbours: self.budget.neighbours - 1,
+            };
+        }
     }
 
     fn within<T>(&mut self, frame: Frame, run: impl FnOnce(&mut Self) -> T) -> T {

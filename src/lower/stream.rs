@@ -116,7 +116,8 @@ impl Lowering<'_> {
 
     fn gather(&mut self, stream: &Stream, reads_disk: bool) -> Arc<str> {
         if let [Piece::Text(only)] = stream.pieces.as_slice() {
-            return only.clone();
+            let is_paid = self.spend(only.len() / limits::STEP_BYTES);
+            return if is_paid { only.clone() } else { unknown().as_str().into() };
         }
         let mut text = String::new();
         for piece in &stream.pieces {

@@ -7,7 +7,8 @@ use compact_str::format_compact;
 use super::{
     Trap,
     scope::{
-        ALLEXPORT, ERREXIT, FOLDER_STACK, PIPEFAIL, POSITIONAL, Value, alias_key, function_key,
+        ALLEXPORT, Binding, ERREXIT, FOLDER_STACK, PIPEFAIL, POSITIONAL, Value, alias_key,
+        function_key,
     },
     status::Ran,
     tree::Simple,
@@ -15,11 +16,12 @@ use super::{
 };
 use crate::{
     catalog::{Builtin, Role},
+    limits,
     lower::{
         Frame, Lowering,
         arguments::Arg,
         invoke::{Invocation, Run},
-        stream::{Stream, unknown},
+        stream::{Commands, Stream, unknown},
     },
     text::{Text, UNKNOWN},
 };
@@ -57,6 +59,12 @@ impl Lowering<'_> {
                 for name in run.texts().filter(|name| is_name(name)) {
                     match self.has_flag(run, "-f") {
                         true => self.shell.scope.set(&function_key(name), Value::Unset),
+                        false
+                            if self.shell.scope.get(&function_key(name)).is_some()
+                                && self.shell.scope.get(name).is_none() =>
+                        {
+                            self.shell.scope.set(&function_key(name), Value::Unset);
+                        }
                         false => self.shell.scope.set(name, Value::List(Rc::default())),
                     }
                 }
@@ -75,7 +83,10 @@ impl Lowering<'_> {
                 }
             }
             Builtin::Exit => self.shell.exits += 1,
-            Builtin::Eval => return Some(self.evaluate(&Arg::joined(run.rest), run)),
+            Builtin::Eval => {
+                let dashes = usize::from(run.rest.first().is_some_and(|word| word.text == "--"));
+                return Some(self.evaluate(&Arg::joined(run.rest.get(dashes..)?), run));
+            }
             Builtin::Source => return self.source(run),
         }
         None
@@ -131,11 +142,14 @@ impl Lowering<'_> {
     /// `export`, `local` and their kin, whose assignments the parser has set apart.
     pub(super) fn declare(&mut self, simple: &Simple, invocation: Invocation<'_>) -> Ran {
         let mut words = invocation.words.to_vec();
-        let name = words.first().map(|word| word.text.clone()).unwrap_or_default();
-        let exports = exports(invocation.words);
+        let (exports, is_local) = (exports(invocation.words), is_local(invocation.words));
+        let is_reference = has_letter(invocation.words, 'n') && !exports;
         for assignment in &simple.assignments {
-            self.make_local(&name, &assignment.name);
-            self.assign(assignment);
+            self.make_local(is_local, &assignment.name);
+            self.assign(assignment, invocation.input);
+            if is_reference {
+                self.shell.scope.set(&assignment.name, Value::Text(unknown()));
+            }
             if exports {
                 self.export(&assignment.name);
             }
@@ -152,36 +166,41 @@ impl Lowering<'_> {
     }
 
     fn declare_operands(&mut self, run: &Run<'_>) {
-        let program = run.invocation.words.first().map_or("", |word| word.text.as_str());
+        let (exports, is_local) = (exports(run.invocation.words), is_local(run.invocation.words));
         for operand in run.texts().take(run.operands.len().saturating_sub(self.shell.declared)) {
             let (name, value) =
                 operand.split_once('=').map_or((operand, None), |(n, v)| (n, Some(v)));
             if !is_name(name) {
                 continue;
             }
-            let is_local = self.make_local(program, name);
+            let is_local = self.make_local(is_local, name);
             if let Some(value) = value.or(is_local.then_some("")) {
                 self.shell.scope.set(name, Value::Text(value.into()));
             }
-            if exports(run.invocation.words) {
+            if exports {
                 self.export(name);
                 self.export(&function_key(name));
             }
         }
     }
 
-    /// Arranges for `name` to be restored when the function ends, if `program` makes it local.
-    fn make_local(&mut self, program: &str, name: &str) -> bool {
-        let is_local = matches!(program, "local" | "declare" | "typeset");
+    /// Arranges for `name` to be restored when the function ends, if it `is_local`.
+    fn make_local(&mut self, is_local: bool, name: &str) -> bool {
         let Some(locals) = self.shell.locals.as_mut().filter(|_| is_local) else { return false };
         locals.push(self.shell.scope.save(name));
+        self.shell.scope.debt += self.shell.scope.get(name).map_or(0, Binding::weight);
         true
     }
 
     fn read_line(&mut self, run: &Run<'_>, all_lines: bool) {
-        let from = &run.invocation.input.from;
-        let text = self.written_text(run.invocation.input);
+        let other = self.flag_value(run, "-u").filter(|number| number != "0");
+        let other = other.map(|number| self.descriptor(&number));
+        let input = other.as_ref().unwrap_or(run.invocation.input);
+        let (text, from) = (self.written_text(input), &input.from);
         if all_lines {
+            if !self.spend(text.lines().count()) {
+                return;
+            }
             let lines = Value::List(Rc::new(text.lines().map(Text::from).collect()));
             return self.shell.scope.set_from(
                 run.first().unwrap_or("MAPFILE"),
@@ -189,10 +208,26 @@ impl Lowering<'_> {
                 from.clone(),
             );
         }
+        if self.has_flag(run, "-d") || text.lines().nth(1).is_none() {
+            return self.read_fields(text.strip_suffix('\n').unwrap_or(&text), from, run);
+        }
+        // An earlier `read` may have taken some lines, so this one may get any.
+        let lines = text.lines().take(limits::READINGS).enumerate();
+        let ways = lines.map(|(index, line)| {
+            let mark = self.shell.scope.mark();
+            self.read_fields(if index + 1 < limits::READINGS { line } else { "\0" }, from, run);
+            self.shell.scope.undo(mark)
+        });
+        let ways = ways.collect();
+        self.shell.scope.join(ways);
+    }
+
+    fn read_fields(&mut self, line: &str, from: &Commands, run: &Run<'_>) {
         let separators = self.separators();
         let is_separator = |c| separators.contains(c);
-        let mut line = text.lines().next().unwrap_or_default().trim_matches(is_separator);
+        let mut line = line.trim_matches(is_separator);
         if let Some(array) = run.value(Role::Target) {
+            self.spend(line.len() / 2);
             let fields = line.split(is_separator).filter(|field| !field.is_empty()).map(Text::from);
             return self.shell.scope.set_from(
                 &array.text,
@@ -202,9 +237,9 @@ impl Lowering<'_> {
         }
         let names: Vec<&str> = run.texts().filter(|name| is_name(name)).collect();
         let names = if names.is_empty() { vec!["REPLY"] } else { names };
+        // An unknown part may hold the fields that are missing.
+        let missing = if line.contains(UNKNOWN) { "\0" } else { "" };
         for (index, name) in names.iter().enumerate() {
-            // An unknown part may hold the fields that are missing.
-            let missing = if line.contains(UNKNOWN) { "\0" } else { "" };
             let split = line.split_once(is_separator).filter(|_| index + 1 < names.len());
             let (field, rest) = split.unwrap_or((line, missing));
             self.shell.scope.set_from(name, Value::Text(field.into()), from.clone());
@@ -233,6 +268,14 @@ impl Lowering<'_> {
 }
 
 fn exports(words: &[Arg]) -> bool {
-    words.first().is_some_and(|name| name.text == "export")
-        || words.iter().any(|word| word.text.starts_with('-') && word.text.contains('x'))
+    words.first().is_some_and(|name| name.text == "export") || has_letter(words, 'x')
+}
+
+fn is_local(words: &[Arg]) -> bool {
+    let name = words.first().map(|name| name.text.as_str());
+    matches!(name, Some("local" | "declare" | "typeset")) && !has_letter(words, 'g')
+}
+
+fn has_letter(words: &[Arg], letter: char) -> bool {
+    words.iter().any(|word| word.text.starts_with('-') && word.text.contains(letter))
 }

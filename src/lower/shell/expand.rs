@@ -24,6 +24,20 @@ use crate::{
 /// Stands for a quoted part or an expansion while the braces around it are expanded.
 const HOLE: char = '\u{3}';
 
+/// What flows into the words of a command.
+pub struct Sources<'a> {
+    /// The standard input of its substitutions.
+    input: &'a Stream,
+    /// The commands substituted so far.
+    pub from: Commands,
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(input: &'a Stream) -> Self {
+        Self { input, from: Commands::new() }
+    }
+}
+
 /// Gathers the fields of one word.
 struct Fields<'a> {
     out: &'a mut Args,
@@ -75,9 +89,14 @@ fn one(text: Text) -> Rc<Vec<Text>> {
     Rc::new(vec![text])
 }
 
+/// The steps that it takes to copy `values`.
+fn weight(values: &[Text]) -> usize {
+    values.iter().map(|text| 1 + text.len() / limits::STEP_BYTES).sum()
+}
+
 impl Lowering<'_> {
-    /// The arguments that `words` give. `from` gains the commands substituted into them.
-    pub(super) fn expand_words(&mut self, words: &[Word], from: &mut Commands) -> Args {
+    /// The arguments that `words` give.
+    pub(super) fn expand_words(&mut self, words: &[Word], sources: &mut Sources<'_>) -> Args {
         let mut out = Args::with_capacity(words.len());
         for word in words {
             let mut fields = Fields { out: &mut out, range: &word.range, current: None };
@@ -87,7 +106,8 @@ impl Lowering<'_> {
                     fields.bare(text);
                 }
                 parts => {
-                    let pieces: Vec<_> = parts.iter().map(|part| self.piece(part, from)).collect();
+                    let pieces: Vec<_> =
+                        parts.iter().map(|part| self.piece(part, sources)).collect();
                     self.expand_braces(&pieces, &mut fields);
                 }
             }
@@ -98,10 +118,10 @@ impl Lowering<'_> {
     }
 
     /// The value of a word that is not split, such as an assignment's or a heredoc's.
-    pub(super) fn expand_text(&mut self, word: &Word, from: &mut Commands) -> Text {
+    pub(super) fn expand_text(&mut self, word: &Word, sources: &mut Sources<'_>) -> Text {
         let mut text = Text::default();
         for (index, part) in word.parts.iter().enumerate() {
-            match self.piece(part, from) {
+            match self.piece(part, sources) {
                 Piece::Bare(bare) if index == 0 => {
                     let (home, rest) = self.tilde(bare);
                     text.extend([home.as_str(), rest]);
@@ -110,7 +130,7 @@ impl Lowering<'_> {
                 Piece::Values { values, .. } => text.push_str(&values.join(" ")),
             }
         }
-        self.spend(text.len() / limits::STEP_BYTES);
+        self.spend(word.parts.len() / 4 + text.len() / limits::STEP_BYTES);
         text
     }
 
@@ -128,7 +148,14 @@ impl Lowering<'_> {
         let outline: Text = outline.collect();
         let fits = outline.len() <= limits::CODE_BYTES / limits::EXPANSION;
         let words = fits.then(|| braces::expand(&outline)).flatten();
-        self.spend(words.as_ref().map_or(limits::EXPANSION, Vec::len));
+        let count = words.as_ref().map_or(limits::EXPANSION, Vec::len);
+        if !self.spend(
+            count
+                * (1 + outline.len().min(limits::CODE_BYTES / limits::EXPANSION)
+                    / limits::STEP_BYTES),
+        ) {
+            return;
+        }
         // Past the limit, what comes before the first brace is still known.
         let start = outline.split('{').next().unwrap_or_default();
         for word in words.unwrap_or_else(|| vec![format_compact!("{start}{UNKNOWN}")]) {
@@ -145,7 +172,10 @@ impl Lowering<'_> {
 
     fn add_piece(&mut self, piece: &Piece<'_>, is_first: bool, fields: &mut Fields<'_>) {
         match piece {
-            Piece::Quoted(text) => fields.quoted(text),
+            Piece::Quoted(text) if self.spend(text.len() / limits::STEP_BYTES) => {
+                fields.quoted(text)
+            }
+            Piece::Quoted(_) => fields.quoted("\0"),
             Piece::Bare(text) if is_first => {
                 // Bash also expands the tilde of an argument that looks like an assignment.
                 let value = text.find("=~").filter(|_| !text.starts_with('-'));
@@ -159,10 +189,10 @@ impl Lowering<'_> {
             }
             Piece::Bare(text) => fields.bare(text),
             Piece::Values { values, quoted } => {
-                if !self.spend(values.iter().map(|text| text.len() / limits::STEP_BYTES).sum()) {
+                if !self.spend(weight(values)) {
                     return;
                 }
-                let separators = self.separators();
+                let separators = if *quoted { Text::default() } else { self.separators() };
                 for (index, value) in values.iter().enumerate() {
                     if index > 0 {
                         fields.end();
@@ -174,6 +204,9 @@ impl Lowering<'_> {
                     for (index, field) in value.split(|c| separators.contains(c)).enumerate() {
                         if index > 0 {
                             fields.end();
+                        }
+                        if !self.spend(1) {
+                            return;
                         }
                         fields.bare(field);
                     }
@@ -207,39 +240,53 @@ impl Lowering<'_> {
         (folder, rest)
     }
 
-    fn piece<'w>(&mut self, part: &'w Part, from: &mut Commands) -> Piece<'w> {
-        let (expansion, quoted) = match part {
+    fn piece<'w>(&mut self, part: &'w Part, sources: &mut Sources<'_>) -> Piece<'w> {
+        let (expansion, mut quoted) = match part {
             Part::Bare(text) => return Piece::Bare(text),
             Part::Quoted(text) => return Piece::Quoted(text),
             Part::Expansion { expansion, quoted } => (&**expansion, *quoted),
         };
         let values = match expansion {
+            _ if self.budget.steps == 0 => None,
             Expansion::Parameter { name, subscript, operator } => {
-                let values = self.parameter(name, subscript.as_ref(), from);
-                self.operate(name, values, operator, from)
+                let is_all = |word: &Word| matches!(word.parts.as_slice(), [Part::Quoted(text)] if text == "@");
+                let is_list = subscript.as_ref().map_or(name == "@", is_all);
+                let values = self.parameter(name, subscript.as_ref(), sources);
+                match operator {
+                    Operator::Slice { .. } if name == "*" => None,
+                    Operator::Slice { offset, length } => values.and_then(|values| {
+                        slice(
+                            &values,
+                            is_list,
+                            offset.checked_sub(usize::from(is_list && subscript.is_none()))?,
+                            *length,
+                        )
+                    }),
+                    _ => self.operate(name, values, operator, &mut quoted, sources),
+                }
             }
             Expansion::Command(node) => {
-                let output = self.substitute(node, &Stream::default());
-                from.extend(output.from.iter().copied());
+                let output = self.substitute(node, sources.input);
+                sources.from.extend(output.from.iter().copied());
                 Some(one(self.written_text(&output).trim_end_matches('\n').into()))
             }
             Expansion::ProcessOutput(node) => {
-                let output = self.substitute(node, &Stream::default());
-                from.extend(output.from.iter().copied());
+                let output = self.substitute(node, sources.input);
+                sources.from.extend(output.from.iter().copied());
                 let name = format_compact!("/dev/fd/{}", 63 + self.written.len());
                 self.written.insert(name.clone(), output);
                 Some(one(name))
             }
             Expansion::ProcessInput(node) => {
-                self.substitute(node, &Stream::unknown(from.clone()));
+                self.substitute(node, &Stream::unknown(sources.from.clone()));
                 Some(one(Text::const_new("/dev/fd/62")))
             }
             Expansion::Computed(word) => {
-                self.expand_text(word, from);
+                self.expand_text(word, sources);
                 None
             }
         };
-        let values = values.filter(|values| self.spend(values.len()));
+        let values = values.filter(|values| self.spend(weight(values)));
         Piece::Values { values: values.unwrap_or_else(|| one(unknown())), quoted }
     }
 
@@ -248,9 +295,9 @@ impl Lowering<'_> {
         &mut self,
         name: &str,
         subscript: Option<&Word>,
-        from: &mut Commands,
+        sources: &mut Sources<'_>,
     ) -> Option<Rc<Vec<Text>>> {
-        let subscript = subscript.map(|word| self.expand_text(word, from));
+        let subscript = subscript.map(|word| self.expand_text(word, sources));
         let (name, subscript) = match (name, name.parse::<usize>()) {
             ("@" | "*", _) => (POSITIONAL, Some(name.into())),
             ("BASH_SOURCE", _) => (name, None),
@@ -258,8 +305,12 @@ impl Lowering<'_> {
             _ => (name, subscript),
         };
         let words = self.list(name)?;
-        from.extend(self.shell.scope.get(name).iter().flat_map(|found| found.from.iter().copied()));
+        sources
+            .from
+            .extend(self.shell.scope.get(name).iter().flat_map(|found| found.from.iter().copied()));
+        self.spend(self.shell.scope.get(name).map_or(0, |found| found.from.len()));
         match subscript.as_deref().unwrap_or("0") {
+            "-1" => words.last().cloned().map(one),
             "@" => Some(words),
             "*" => Some(one(words.join(" ").into())),
             index => match words.get(index.parse::<usize>().ok()?) {
@@ -271,57 +322,91 @@ impl Lowering<'_> {
         }
     }
 
+    /// The words of a default, and whether they are quoted. A lone `"$@"` stays a list.
+    fn fallback(&mut self, word: &Word, sources: &mut Sources<'_>) -> (Rc<Vec<Text>>, bool) {
+        let is_empty = |part: &&Part| matches!(part, Part::Quoted(text) if text.is_empty());
+        let mut parts = word.parts.iter().filter(|part| !is_empty(part));
+        if let (Some(only @ Part::Expansion { .. }), None) = (parts.next(), parts.next())
+            && let Piece::Values { values, quoted } = self.piece(only, sources)
+        {
+            return (values, quoted);
+        }
+        let is_quoted = matches!(word.parts.as_slice(), [Part::Quoted(_)]);
+        (one(self.expand_text(word, sources)), is_quoted)
+    }
+
     fn operate(
         &mut self,
         name: &str,
         values: Option<Rc<Vec<Text>>>,
         operator: &Operator,
-        from: &mut Commands,
+        quoted: &mut bool,
+        sources: &mut Sources<'_>,
     ) -> Option<Rc<Vec<Text>>> {
         let each = |change: &dyn Fn(&str) -> Text| {
             values.as_ref().map(|values| Rc::new(values.iter().map(|text| change(text)).collect()))
         };
         match operator {
-            Operator::None => values,
-            Operator::Indirect => self.parameter(values?.first()?, None, from),
+            Operator::None | Operator::Slice { .. } => values,
+            Operator::Indirect => self.parameter(values?.first()?, None, sources),
             Operator::Fallback { sign, colon, word } => {
-                let fallback = self.expand_text(word, from);
+                let (fallback, is_quoted) = self.fallback(word, sources);
                 let is_empty = |values: &Rc<Vec<Text>>| values.iter().all(|text| text.is_empty());
                 let is_blank = values.as_ref().is_some_and(is_empty);
                 let is_set = values.is_some() && !(is_blank && (*colon || name.len() == 1));
                 match (sign, is_set) {
                     (b'+', false) if values.is_some() => Some(one(Text::default())),
-                    (b'+', _) | (b'-', false) => Some(one(fallback)),
+                    (b'+', _) | (b'-', false) => {
+                        *quoted |= is_quoted;
+                        Some(fallback)
+                    }
                     (b'=', false) => {
-                        self.shell.scope.set(name, Value::Text(fallback.clone()));
-                        Some(one(fallback))
+                        self.shell.scope.set(name, Value::Text(fallback.join(" ").into()));
+                        Some(fallback)
                     }
                     (_, false) => None,
                     (_, true) => values,
                 }
             }
             Operator::Trim { suffix, longest, pattern } => {
-                let pattern = self.expand_text(pattern, from);
-                self.spend(
-                    values.iter().flat_map(|values| values.iter()).map(|text| text.len()).sum(),
-                );
+                let pattern = self.expand_text(pattern, sources);
+                let cost =
+                    |text: &Text| text.len() * (1 + pattern.len().min(limits::EXPANSION) / 4);
+                let is_tried = |text: &&Text| text.len() <= limits::EXPANSION;
+                let cost =
+                    values.iter().flat_map(|values| values.iter()).filter(is_tried).map(cost);
+                self.spend(cost.sum::<usize>() / 8).then_some(())?;
                 each(&|text| {
                     trim(text, &pattern, *suffix, *longest).map_or_else(unknown, Text::from)
                 })
             }
             Operator::Replace { every, pattern, with } => {
                 let (pattern, with) =
-                    (self.expand_text(pattern, from), self.expand_text(with, from));
+                    (self.expand_text(pattern, sources), self.expand_text(with, sources));
                 let is_plain =
                     !pattern.is_empty() && !pattern.contains(['*', '?', '[', '#', '%', UNKNOWN]);
+                let size =
+                    values.iter().flat_map(|values| values.iter()).map(Text::len).sum::<usize>();
+                let is_plain = is_plain && size.saturating_mul(with.len()) <= limits::CODE_BYTES;
                 let count = if *every { usize::MAX } else { 1 };
-                each(&|text| match is_plain && text.len() * with.len() <= limits::CODE_BYTES {
+                each(&|text| match is_plain {
                     true => text.replacen(pattern.as_str(), &with, count).into(),
                     false => unknown(),
                 })
             }
         }
     }
+}
+
+/// Some of the words of a list, or of the characters of a text; `None` if that cannot be told.
+fn slice(values: &[Text], is_list: bool, offset: usize, length: usize) -> Option<Rc<Vec<Text>>> {
+    if is_list {
+        let is_known = !values.iter().take(offset).any(|word| word.contains(UNKNOWN));
+        return is_known
+            .then(|| Rc::new(values.iter().skip(offset).take(length).cloned().collect()));
+    }
+    let text = values.first().filter(|text| !text.contains([UNKNOWN, WILD]))?;
+    Some(one(text.chars().skip(offset).take(length).collect()))
 }
 
 /// `text` less the prefix or suffix that `pattern` matches; `None` if that cannot be told.

@@ -3,6 +3,10 @@
 mod braces;
 mod builtins;
 mod expand;
+mod heredoc;
+mod jumps;
+mod lists;
+mod outline;
 mod parse;
 mod scan;
 mod scope;
@@ -13,12 +17,13 @@ mod variables;
 mod walk;
 mod words;
 
-use std::{cell::OnceCell, ops::Range, rc::Rc};
+use std::{ops::Range, rc::Rc};
 
 pub(super) use braces::expand as expand_braces;
 pub(super) use scope::Value;
 pub(super) use status::{Blame, Ran};
 
+use self::{jumps::Jump, tree::Node};
 use super::{Frame, Limit, Lowering, arguments::Arg, code::Source, stream::Stream};
 use crate::{limits, text::Text};
 
@@ -28,8 +33,9 @@ pub struct Shell {
     pub scope: scope::Scope,
     choices: variables::Choices,
     traps: Vec<Trap>,
-    /// The functions that are running, each with the number of branches open when it was called.
-    calls: Vec<(Rc<tree::Node>, usize)>,
+    /// The functions that are running.
+    calls: Vec<Calling>,
+    landings: Vec<jumps::Landing>,
     /// Inside a function, what to restore when it ends.
     locals: Option<Vec<(Text, Option<scope::Binding>)>>,
     /// The `$0` of the next shell to start.
@@ -38,6 +44,15 @@ pub struct Shell {
     declared: usize,
     /// How many `exit` and `return` commands have been met.
     exits: usize,
+    /// The code is a [`Node::Doubtful`].
+    is_doubtful: bool,
+}
+
+struct Calling {
+    body: Rc<Node>,
+    /// How many branches were open when it was called.
+    branches: usize,
+    arguments: usize,
 }
 
 struct Trap {
@@ -54,23 +69,49 @@ impl Lowering<'_> {
         range: &Range<usize>,
         input: &Stream,
     ) -> Ran {
-        let Some(code) = self.add_code(text, file, range) else { return Ran::default() };
-        let reason = OnceCell::new();
-        let depth = self.frame.depth;
-        let tree =
-            parse::parse(&words::Source { text, offset: 0, pinned: None, depth, reason: &reason });
+        if !text.contains("\\\r\n") {
+            return self.read_and_walk(text, file, range, input, |tree| tree);
+        }
+        // Its author means a backslash before CRLF to continue the line, but bash ends it there.
+        let (ended, continued) = (text.replace("\\\r\n", "  \n"), text.replace("\\\r\n", " \\\n"));
+        self.subshell(|this| {
+            this.read_and_walk(&ended, file, range, input, |tree| Node::Doubtful(Box::new(tree)))
+        });
+        self.read_and_walk(&continued, file, range, input, |tree| tree)
+    }
+
+    fn read_and_walk(
+        &mut self,
+        text: &str,
+        file: Option<&str>,
+        range: &Range<usize>,
+        input: &Stream,
+        wrap: fn(Node) -> Node,
+    ) -> Ran {
+        let code = self.add_code(text, file, range);
+        if self.budget.steps == 0 {
+            return Ran::default();
+        }
+        let (notes, depth) = (words::Notes::default(), self.frame.depth);
+        let source = words::Source { text, offset: 0, pinned: None, depth, notes: &notes };
+        let mut tree = match code {
+            Some(_) => parse::parse(&source),
+            None => Node::Past(Limit::Size),
+        };
+        let words = notes.words.take();
+        if words > limits::WORDS {
+            tree = Node::Past(Limit::Words);
+        }
+        if let Node::Past(limit) = tree {
+            tree = parse::neighbours(&source, limit);
+        }
+        self.spend(words / 2);
+        let tree = wrap(tree);
         // A comment in a script is not the call's reason.
         if self.effects.attribution.is_none() && self.scripts.is_empty() {
-            self.effects.attribution = reason.into_inner();
+            self.effects.attribution = notes.reason.into_inner();
         }
-        match tree {
-            Ok(tree) => self
-                .within(Frame { code: Some(code), ..self.frame }, |this| this.walk(&tree, input)),
-            Err(limit) => {
-                self.fail(limit);
-                Ran::default()
-            }
-        }
+        self.within(Frame { code, ..self.frame }, |this| this.walk(&tree, input))
     }
 
     /// Runs a file in the current shell, with its own name and any arguments of its own.
@@ -81,7 +122,9 @@ impl Lowering<'_> {
             saved.push(self.shell.scope.save(scope::POSITIONAL));
             self.set_positional(source.arguments, from);
         }
-        let ran = self.shell_code(source.text, source.file, source.range, source.input);
+        let ran = self.landing(Jump::Return, |this| {
+            this.shell_code(source.text, source.file, source.range, source.input)
+        });
         saved.into_iter().for_each(|(name, binding)| self.shell.scope.put(&name, binding));
         ran
     }

@@ -1,7 +1,7 @@
 //! Shell code to our tree. This is the only module that knows shuck-parser, which reads the
 //! grammar of an [`Outline`]; the words are then read from the code itself.
 
-use std::{ops::Range, rc::Rc};
+use std::{cell::Cell, ops::Range, rc::Rc};
 
 use shuck_ast::{
     self as ast, BinaryOp, BuiltinCommand, Command, CompoundCommand, DeclOperand, RedirectKind,
@@ -10,62 +10,98 @@ use shuck_ast::{
 use shuck_parser::parser::{ParseStatus, Parser};
 
 use super::{
-    scan::{Heredoc, Scanner},
+    outline::Outline,
+    scan::{Fault, Scanner, ends_word},
     tree::{Assignment, Branch, Link, Node, Part, Redirect, Redirection, Simple, Word},
     words::{Quoting, Source},
 };
-use crate::lower::Limit;
+use crate::{limits, lower::Limit};
 
-type Parsed<T> = Result<T, Limit>;
+/// Starting the parser takes as long as this many words.
+const PARSER_WORDS: usize = 2;
 
-/// The commands of `source`, with a [`Node::Unreadable`] if they may not be all.
-pub fn parse(source: &Source<'_>) -> Parsed<Node> {
-    let outline = Scanner::new(source.text, source.depth).outline()?;
-    if let Some(reason) = outline.reason {
-        source.reason.get_or_init(|| source.slice(reason).trim().to_owned());
+/// The commands of `source`, with a [`Node::Unreadable`] or [`Node::Past`] if they may not be all.
+pub fn parse(source: &Source<'_>) -> Node {
+    let mut scanner = Scanner::new(source.text, source.depth);
+    scanner.outline = Some(Outline::default());
+    let mut end = 0;
+    let fault = scanner.commands(&mut end, false).err();
+    if let Some(Fault::Past(limit)) = fault
+        && source.text.len() > limits::NEIGHBOUR_BYTES
+    {
+        return Node::Past(limit);
     }
-    let masked = String::from_utf8_lossy(&outline.masked);
-    let grammar = if masked.is_empty() { source.text } else { &masked };
-    let parsed = Parser::with_fuel(grammar, usize::MAX).parse();
-    let source = Source { depth: source.depth + outline.depth, ..source.clone() };
-    let node =
-        Converter { source: &source, heredocs: &outline.heredocs }.list(&parsed.file.body)?;
-    if parsed.status == ParseStatus::Clean && !outline.is_cut_short {
-        return Ok(node);
+    // What is inside a substitution is counted when that is parsed.
+    let mut outline = scanner.outline.unwrap_or_default();
+    if let Err(Fault::Past(limit)) = source.count(PARSER_WORDS + outline.words) {
+        return Node::Past(limit);
     }
+    if fault.is_some() {
+        outline.mask(source.text, end..source.text.len(), "");
+    }
+    outline.finish(source.text);
+    if let Some(reason) = outline.reason.take() {
+        source.notes.reason.get_or_init(|| source.slice(reason).trim().to_owned());
+    }
+    let parsed = Parser::with_fuel(outline.text(source.text), usize::MAX).parse();
+    let inner = Source { depth: source.depth + outline.depth, ..source.clone() };
+    let converter = Converter { source: &inner, outline: &outline, is_misread: Cell::new(false) };
+    let node = converter.list(&parsed.file.body);
     // The parser has bounds of its own, on its stack and on chains inside one another.
     let reports = |word: &str| parsed.diagnostics.iter().any(|found| found.message.contains(word));
-    if reports("too deep") || reports("stack") {
-        return Err(Limit::Nesting);
+    let last = match fault {
+        None if parsed.status == ParseStatus::Clean && !converter.is_misread.get() => return node,
+        Some(Fault::Past(limit)) => Node::List(vec![Node::Past(limit), last_command(source)]),
+        _ if reports("too deep") || reports("stack") => Node::Past(Limit::Nesting),
+        _ if reports("chain") => Node::Past(Limit::Chain),
+        _ => Node::Unreadable(source.place(0..source.text.len())),
+    };
+    Node::List(vec![node, last])
+}
+
+/// The first and last commands of code that is past `limit`, which may yet make an ask a block.
+pub fn neighbours(source: &Source<'_>, limit: Limit) -> Node {
+    let start = source.slice(0..source.text.floor_char_boundary(limits::NEIGHBOUR_BYTES));
+    let text = source.slice(0..start.rfind(SEPARATORS).unwrap_or(0));
+    let first = Node::Doubtful(Box::new(parse(&Source { text, ..source.clone() })));
+    Node::List(vec![Node::Past(limit), first, last_command(source)])
+}
+
+const SEPARATORS: [char; 3] = ['\n', ';', '&'];
+
+fn last_command(source: &Source<'_>) -> Node {
+    let start = source.text.trim_end().rfind(SEPARATORS).map_or(source.text.len(), |at| at + 1);
+    let text = source.slice(start..source.text.len());
+    if text.is_empty() || text.len() > limits::NEIGHBOUR_BYTES {
+        return Node::List(Vec::new());
     }
-    if reports("chain") {
-        return Err(Limit::Chain);
-    }
-    Ok(Node::List(vec![node, Node::Unreadable(source.place(0..source.text.len()))]))
+    let last = parse(&Source { text, offset: source.offset + start, ..source.clone() });
+    Node::Doubtful(Box::new(last))
 }
 
 struct Converter<'a> {
     source: &'a Source<'a>,
-    heredocs: &'a [Heredoc],
-}
-
-fn range(span: Span) -> Range<usize> {
-    span.start.offset()..span.end.offset()
+    outline: &'a Outline,
+    /// The parser took several tokens for one word, in which a command may be lost.
+    is_misread: Cell<bool>,
 }
 
 impl Converter<'_> {
-    fn list(&self, list: &StmtSeq) -> Parsed<Node> {
+    fn range(&self, span: Span) -> Range<usize> {
+        self.outline.unmasked(span.start.offset())..self.outline.unmasked(span.end.offset())
+    }
+
+    fn list(&self, list: &StmtSeq) -> Node {
         match list.as_slice() {
             [only] => self.statement(only),
-            all => all.iter().map(|one| self.statement(one)).collect::<Parsed<_>>().map(Node::List),
+            all => Node::List(all.iter().map(|one| self.statement(one)).collect()),
         }
     }
 
-    fn statement(&self, statement: &Stmt) -> Parsed<Node> {
-        let mut node = self.command(&statement.command)?;
+    fn statement(&self, statement: &Stmt) -> Node {
+        let mut node = self.command(&statement.command);
         if !statement.redirects.is_empty() {
-            let redirects = statement.redirects.iter().map(|redirect| self.redirect(redirect));
-            let redirects = redirects.collect::<Parsed<_>>()?;
+            let redirects = statement.redirects.iter().map(|one| self.redirect(one)).collect();
             match &mut node {
                 Node::Simple(simple) => simple.redirects = redirects,
                 _ => node = Node::Redirected(Box::new(node), redirects),
@@ -77,10 +113,10 @@ impl Converter<'_> {
         if matches!(statement.terminator, Some(StmtTerminator::Background(_))) {
             node = Node::Background(Box::new(node));
         }
-        Ok(node)
+        node
     }
 
-    fn command(&self, command: &Command) -> Parsed<Node> {
+    fn command(&self, command: &Command) -> Node {
         match command {
             Command::Simple(simple) => self.simple(simple),
             Command::Builtin(builtin) => self.builtin(builtin),
@@ -88,22 +124,22 @@ impl Converter<'_> {
             Command::Binary(binary) => self.binary(binary),
             Command::Compound(compound) => self.compound(compound),
             Command::Function(function) => {
-                let name = function.header.entries.first().map(|entry| range(entry.word.span));
+                let name = function.header.entries.first().map(|entry| self.range(entry.word.span));
                 let name = self.source.slice(name.unwrap_or_default()).into();
-                Ok(Node::Function { name, body: Rc::new(self.statement(&function.body)?) })
+                Node::Function { name, body: Rc::new(self.statement(&function.body)) }
             }
             Command::AnonymousFunction(function) => self.statement(&function.body),
         }
     }
 
     /// Flattens the operators, which nest to the left as deep as the chain is long.
-    fn binary(&self, mut binary: &ast::BinaryCommand) -> Parsed<Node> {
+    fn binary(&self, mut binary: &ast::BinaryCommand) -> Node {
         let is_pipe = |op: BinaryOp| matches!(op, BinaryOp::Pipe | BinaryOp::PipeAll);
         let piped = is_pipe(binary.op);
         let mut links = Vec::new();
         loop {
             let link = if binary.op == BinaryOp::Or { Link::Or } else { Link::And };
-            links.push((link, self.statement(&binary.right)?));
+            links.push((link, self.statement(&binary.right)));
             match &binary.left.command {
                 Command::Binary(left)
                     if is_pipe(left.op) == piped
@@ -115,38 +151,34 @@ impl Converter<'_> {
                 _ => break,
             }
         }
-        links.push((Link::And, self.statement(&binary.left)?));
+        links.push((Link::And, self.statement(&binary.left)));
         links.reverse();
-        Ok(if piped {
+        if piped {
             Node::Pipeline(links.into_iter().map(|(_, node)| node).collect())
         } else {
             Node::Chain(links)
-        })
+        }
     }
 
-    fn simple(&self, simple: &ast::SimpleCommand) -> Parsed<Node> {
-        let name = range(simple.name.span);
-        if self.source.slice(name.clone()).starts_with("((") {
-            return Ok(Node::Subshell(Box::new(self.source.nested_subshells(name)?)));
-        }
+    fn simple(&self, simple: &ast::SimpleCommand) -> Node {
         let mut words = Vec::with_capacity(simple.args.len() + 1);
-        if !name.is_empty() {
-            words.push(self.word(&simple.name)?);
+        if !self.range(simple.name.span).is_empty() {
+            words.push(self.word(&simple.name));
         }
         for word in &simple.args {
-            words.push(self.word(word)?);
+            words.push(self.word(word));
         }
-        self.finish(words, &simple.assignments, simple.span).map(Node::Simple)
+        Node::Simple(self.finish(words, &simple.assignments, simple.span))
     }
 
-    fn finish(&self, words: Vec<Word>, set: &[ast::Assignment], span: Span) -> Parsed<Simple> {
-        let assignments = set.iter().map(|one| self.assignment(one)).collect::<Parsed<_>>()?;
-        let mut range = self.source.place(range(span));
+    fn finish(&self, words: Vec<Word>, set: &[ast::Assignment], span: Span) -> Simple {
+        let assignments = set.iter().map(|one| self.assignment(one)).collect();
+        let mut range = self.source.place(self.range(span));
         range.end = words.last().map_or(range.end, |last| last.range.end.max(range.start));
-        Ok(Simple { assignments, words, range, ..Simple::default() })
+        Simple { assignments, words, range, ..Simple::default() }
     }
 
-    fn builtin(&self, builtin: &BuiltinCommand) -> Parsed<Node> {
+    fn builtin(&self, builtin: &BuiltinCommand) -> Node {
         let (name, first, rest, assignments, span) = match builtin {
             BuiltinCommand::Break(c) => ("break", &c.depth, &c.extra_args, &c.assignments, c.span),
             BuiltinCommand::Continue(c) => {
@@ -156,32 +188,32 @@ impl Converter<'_> {
             BuiltinCommand::Exit(c) => ("exit", &c.code, &c.extra_args, &c.assignments, c.span),
         };
         let parts = [Part::Bare(name.into())].into();
-        let mut words = vec![Word { parts, range: self.source.place(range(span)) }];
-        words.append(&mut self.words(first.iter().chain(rest))?);
-        self.finish(words, assignments, span).map(Node::Simple)
+        let mut words = vec![Word { parts, range: self.source.place(self.range(span)) }];
+        words.append(&mut self.words(first.iter().chain(rest)));
+        Node::Simple(self.finish(words, assignments, span))
     }
 
-    fn declaration(&self, clause: &ast::DeclClause) -> Parsed<Node> {
-        let mut simple = self.finish(Vec::new(), &clause.assignments, clause.span)?;
+    fn declaration(&self, clause: &ast::DeclClause) -> Node {
+        let mut simple = self.finish(Vec::new(), &clause.assignments, clause.span);
         simple.declares = true;
-        simple.words.push(self.spanned(clause.variant_span)?);
+        simple.words.push(self.spanned(clause.variant_span));
         for operand in &clause.operands {
             match operand {
                 DeclOperand::Flag(word) | DeclOperand::Dynamic(word) => {
-                    simple.words.push(self.word(word)?);
+                    simple.words.push(self.word(word));
                 }
-                DeclOperand::Name(name) => simple.words.push(self.spanned(name.span)?),
-                DeclOperand::Assignment(one) => simple.assignments.push(self.assignment(one)?),
+                DeclOperand::Name(name) => simple.words.push(self.spanned(name.span)),
+                DeclOperand::Assignment(one) => simple.assignments.push(self.assignment(one)),
             }
         }
-        Ok(Node::Simple(simple))
+        Node::Simple(simple)
     }
 
-    fn assignment(&self, assignment: &ast::Assignment) -> Parsed<Assignment> {
+    fn assignment(&self, assignment: &ast::Assignment) -> Assignment {
         let subscript = assignment.target.subscript.as_ref();
         let mut words = Vec::new();
         match &assignment.value {
-            ast::AssignmentValue::Scalar(word) => words.push(self.word(word)?),
+            ast::AssignmentValue::Scalar(word) => words.push(self.word(word)),
             ast::AssignmentValue::Compound(array) => {
                 for element in &array.elements {
                     let (ast::ArrayElem::Sequential(value)
@@ -190,22 +222,22 @@ impl Converter<'_> {
                     if let ast::ArrayElem::Keyed { key, .. }
                     | ast::ArrayElem::KeyedAppend { key, .. } = element
                     {
-                        words.push(self.spanned(key.span())?);
+                        words.push(self.arithmetic(key.span()));
                     }
-                    words.push(self.word(&value.word)?);
+                    words.push(self.word(&value.word));
                 }
             }
         }
-        Ok(Assignment {
+        Assignment {
             name: assignment.target.name.as_str().into(),
-            subscript: subscript.map(|subscript| self.spanned(subscript.span())).transpose()?,
+            subscript: subscript.map(|subscript| self.arithmetic(subscript.span())),
             appends: assignment.append,
             is_array: matches!(assignment.value, ast::AssignmentValue::Compound(_)),
             words,
-        })
+        }
     }
 
-    fn compound(&self, compound: &CompoundCommand) -> Parsed<Node> {
+    fn compound(&self, compound: &CompoundCommand) -> Node {
         match compound {
             CompoundCommand::If(command) => self.conditional(command),
             CompoundCommand::Case(command) => self.case(command),
@@ -214,115 +246,135 @@ impl Converter<'_> {
                 let name = name.map_or("", ast::Name::as_str);
                 self.each(name, command.words.as_deref(), &command.body)
             }
-            CompoundCommand::Select(command) => {
-                self.each(command.variable.as_str(), Some(&command.words), &command.body)
-            }
             CompoundCommand::ArithmeticFor(command) => {
                 let head = command.left_paren_span.merge(command.right_paren_span);
-                self.repeat(self.arithmetic(head)?, &command.body)
+                self.repeat(Node::Test(self.arithmetic(head)), &command.body)
             }
             CompoundCommand::While(command) => {
-                self.repeat(self.list(&command.condition)?, &command.body)
+                self.repeat(self.list(&command.condition), &command.body)
             }
             CompoundCommand::Until(command) => {
-                self.repeat(Node::Not(Box::new(self.list(&command.condition)?)), &command.body)
+                self.repeat(Node::Not(Box::new(self.list(&command.condition))), &command.body)
             }
-            CompoundCommand::Subshell(body) => Ok(Node::Subshell(Box::new(self.list(body)?))),
+            CompoundCommand::Subshell(body) => Node::Subshell(Box::new(self.list(body))),
             CompoundCommand::BraceGroup(body) => self.list(body),
-            CompoundCommand::Arithmetic(command) => self.arithmetic(command.span),
-            CompoundCommand::Conditional(command) => self.spanned(command.span).map(Node::Test),
+            CompoundCommand::Arithmetic(command) => Node::Test(self.arithmetic(command.span)),
+            CompoundCommand::Conditional(command) => self.condition(command.span),
             CompoundCommand::Time(command) => match &command.command {
                 Some(timed) => self.statement(timed),
-                None => Ok(Node::List(Vec::new())),
+                None => Node::List(Vec::new()),
             },
             CompoundCommand::Coproc(command) => {
-                Ok(Node::Background(Box::new(self.statement(&command.body)?)))
+                Node::Background(Box::new(self.statement(&command.body)))
             }
-            // These belong to zsh.
-            CompoundCommand::Repeat(_)
+            // `select` is masked as `for`, and the others belong to zsh.
+            CompoundCommand::Select(_)
+            | CompoundCommand::Repeat(_)
             | CompoundCommand::Foreach(_)
             | CompoundCommand::Always(_) => {
-                Ok(Node::Unreadable(self.source.place(0..self.source.text.len())))
+                Node::Unreadable(self.source.place(0..self.source.text.len()))
             }
         }
     }
 
-    fn conditional(&self, command: &ast::IfCommand) -> Parsed<Node> {
+    fn conditional(&self, command: &ast::IfCommand) -> Node {
         let others = command.elif_branches.iter().map(|(test, body)| (Some(test), body));
-        std::iter::once((Some(&command.condition), &command.then_branch))
+        let branches = std::iter::once((Some(&command.condition), &command.then_branch))
             .chain(others)
             .chain(command.else_branch.iter().map(|body| (None, body)))
-            .map(|(test, body)| {
-                let test = test.map(|test| self.list(test)).transpose()?;
-                Ok(Branch { test, body: self.list(body)? })
-            })
-            .collect::<Parsed<_>>()
-            .map(Node::Branches)
+            .map(|(test, body)| Branch {
+                test: test.map(|test| self.list(test)),
+                body: self.list(body),
+                goes_on: false,
+            });
+        Node::Branches(branches.collect())
     }
 
-    fn case(&self, command: &ast::CaseCommand) -> Parsed<Node> {
+    fn condition(&self, span: Span) -> Node {
+        let (range, operands) = (self.range(span), &self.outline.operands);
+        let first = operands.partition_point(|operand| operand.start < range.start);
+        let inside = operands.iter().skip(first).take_while(|operand| operand.end <= range.end);
+        let words = inside.map(|operand| self.source.word(operand.clone(), Quoting::None));
+        let parts = words.flat_map(|word| word.parts).collect();
+        Node::Test(Word { parts, range: self.source.place(range) })
+    }
+
+    fn case(&self, command: &ast::CaseCommand) -> Node {
         let mut branches = Vec::new();
         for item in &command.cases {
             let patterns = item.patterns.iter().map(|pattern| pattern.span).reduce(Span::merge);
-            let patterns = self.spanned(patterns.unwrap_or_default())?;
+            let patterns = self.spanned(patterns.unwrap_or_default());
             let test = (patterns.bare() != Some("*")).then_some(Node::Test(patterns));
-            branches.push(Branch { test, body: self.list(&item.body)? });
+            let goes_on = item.terminator != ast::CaseTerminator::Break;
+            branches.push(Branch { test, body: self.list(&item.body), goes_on });
         }
-        Ok(Node::List(vec![Node::Test(self.word(&command.word)?), Node::Branches(branches)]))
+        Node::List(vec![Node::Test(self.word(&command.word)), Node::Branches(branches)])
     }
 
-    fn each(&self, name: &str, words: Option<&[ast::Word]>, body: &StmtSeq) -> Parsed<Node> {
-        let words = words.map(|words| self.words(words)).transpose()?;
-        Ok(Node::For { name: name.into(), words, body: Box::new(self.list(body)?) })
+    fn each(&self, name: &str, words: Option<&[ast::Word]>, body: &StmtSeq) -> Node {
+        let words = words.map(|words| self.words(words));
+        Node::For { name: name.into(), words, body: Box::new(self.list(body)) }
     }
 
-    fn repeat(&self, test: Node, body: &StmtSeq) -> Parsed<Node> {
-        Ok(Node::While { test: Box::new(test), body: Box::new(self.list(body)?) })
+    fn repeat(&self, test: Node, body: &StmtSeq) -> Node {
+        Node::While { test: Box::new(test), body: Box::new(self.list(body)) }
     }
 
-    fn arithmetic(&self, span: Span) -> Parsed<Node> {
-        self.source.word(range(span), Quoting::Heredoc).map(Node::Test)
+    /// In arithmetic, single quotes do not keep a substitution from running.
+    fn arithmetic(&self, span: Span) -> Word {
+        self.source.word(self.range(span), Quoting::Heredoc)
     }
 
-    fn redirect(&self, redirect: &ast::Redirect) -> Parsed<Redirect> {
+    fn redirect(&self, redirect: &ast::Redirect) -> Redirect {
         let span = match &redirect.target {
             RedirectTarget::Word(word) => word.span,
             RedirectTarget::Heredoc(heredoc) => heredoc.body.span,
         };
-        let heredoc = self.heredocs.binary_search_by_key(&span.start.offset(), |found| found.at);
-        let heredoc = heredoc.ok().and_then(|index| self.heredocs.get(index));
+        let heredocs = &self.outline.heredocs;
+        let heredoc = heredocs.binary_search_by_key(&self.range(span).start, |found| found.at);
+        let heredoc = heredoc.ok().and_then(|index| heredocs.get(index));
+        let operator = self.range(redirect.span).start..self.range(span).start;
+        let is_string = self.source.slice(operator).contains("<<<");
         let (kind, standard) = match redirect.kind {
-            _ if heredoc.is_some() => (Redirection::Text, 0),
+            _ if heredoc.is_some() || is_string => (Redirection::Text, 0),
             RedirectKind::HereDoc | RedirectKind::HereDocStrip | RedirectKind::HereString => {
                 (Redirection::Text, 0)
             }
             RedirectKind::Input => (Redirection::Read, 0),
-            RedirectKind::DupInput => (Redirection::Duplicate, -1),
+            RedirectKind::ReadWrite => (Redirection::Update, 0),
+            RedirectKind::DupInput => (Redirection::Duplicate, 0),
             RedirectKind::DupOutput => (Redirection::Duplicate, 1),
-            RedirectKind::Append | RedirectKind::ReadWrite => (Redirection::Append, 1),
+            RedirectKind::Append => (Redirection::Append, 1),
             RedirectKind::Output | RedirectKind::Clobber | RedirectKind::OutputBoth => {
                 (Redirection::Write, 1)
             }
         };
         let mut word = match heredoc {
-            Some(heredoc) => self.source.heredoc(heredoc)?,
-            None => self.spanned(span)?,
+            Some(heredoc) => self.source.heredoc(heredoc),
+            None => self.spanned(span),
         };
-        if redirect.kind == RedirectKind::HereString {
+        if is_string {
             word.parts.push(Part::Quoted("\n".into()));
         }
-        Ok(Redirect { kind, is_standard: redirect.fd.is_none_or(|fd| fd == standard), word })
+        Redirect { kind, descriptor: redirect.fd.unwrap_or(standard), word }
     }
 
-    fn spanned(&self, span: Span) -> Parsed<Word> {
-        self.source.word(range(span), Quoting::None)
+    fn spanned(&self, span: Span) -> Word {
+        self.source.word(self.range(span), Quoting::None)
     }
 
-    fn word(&self, word: &ast::Word) -> Parsed<Word> {
+    fn word(&self, word: &ast::Word) -> Word {
+        let seen = self
+            .outline
+            .text(self.source.text)
+            .get(word.span.start.offset()..word.span.end.offset());
+        if seen.is_none_or(|seen| seen.bytes().any(ends_word)) {
+            self.is_misread.set(true);
+        }
         self.spanned(word.span)
     }
 
-    fn words<'w>(&self, words: impl IntoIterator<Item = &'w ast::Word>) -> Parsed<Vec<Word>> {
+    fn words<'w>(&self, words: impl IntoIterator<Item = &'w ast::Word>) -> Vec<Word> {
         words.into_iter().map(|word| self.word(word)).collect()
     }
 }

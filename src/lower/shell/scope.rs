@@ -40,6 +40,19 @@ pub enum Value {
     Function(Function),
 }
 
+impl Value {
+    /// The steps that it takes to copy or compare.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len() / limits::STEP_BYTES,
+            Self::List(words) => {
+                words.iter().map(|word| 1 + word.len()).sum::<usize>() / limits::STEP_BYTES
+            }
+            Self::Unset | Self::Function(_) => 0,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Function {
     pub body: Rc<Node>,
@@ -70,6 +83,12 @@ pub struct Binding {
     machine: usize,
 }
 
+impl Binding {
+    pub fn weight(&self) -> usize {
+        self.values.iter().map(|value| 1 + value.weight()).sum::<usize>() + self.from.len() / 8
+    }
+}
+
 /// The last binding of each name that some code changed.
 pub type Changes = FxHashMap<Text, Option<Binding>>;
 
@@ -83,6 +102,8 @@ pub struct Scope {
     pub process: usize,
     /// How many machines away we are. Nothing of another machine's is seen.
     pub machine: usize,
+    /// The steps that changes have taken, until the walker pays for them.
+    pub debt: usize,
 }
 
 impl Scope {
@@ -153,6 +174,7 @@ impl Scope {
     }
 
     pub fn put(&mut self, name: &str, binding: Option<Binding>) {
+        self.debt += binding.as_ref().map_or(1, Binding::weight);
         let old = self.replace(name, binding);
         self.journal.push((name.into(), old));
     }
@@ -178,6 +200,16 @@ impl Scope {
         changes
     }
 
+    /// What [`undo`](Self::undo) would return, without undoing it.
+    pub fn changes(&mut self, mark: usize) -> Changes {
+        let mut changes = Changes::default();
+        for (name, _) in self.journal.get(mark..).unwrap_or_default() {
+            self.debt += self.bindings.get(name).map_or(1, Binding::weight);
+            changes.entry(name.clone()).or_insert_with(|| self.bindings.get(name).cloned());
+        }
+        changes
+    }
+
     /// Takes in that exactly one of `ways` happened.
     pub fn join(&mut self, ways: Vec<Changes>) {
         let count = ways.len();
@@ -198,6 +230,7 @@ impl Scope {
     pub fn doubt(&mut self, mark: usize) -> bool {
         let mut earlier = FxHashMap::<Text, (bool, Option<Binding>)>::default();
         for (name, old) in self.journal.get(mark..).unwrap_or_default() {
+            self.debt += old.as_ref().map_or(1, Binding::weight);
             earlier
                 .entry(name.clone())
                 .and_modify(|(_, known)| *known = either(known.take(), old.clone()))

@@ -5,26 +5,34 @@ use std::rc::Rc;
 use compact_str::format_compact;
 
 use super::{
+    Calling,
+    expand::Sources,
+    jumps::Jump,
     scope::{Function, POSITIONAL, Value, alias_key, function_key},
     status::Ran,
     tree::{Redirect, Redirection, Simple},
 };
 use crate::{
-    action::Kind,
+    action::{Kind, cause},
     lower::{
-        Frame, Lowering,
+        Frame, Limit, Lowering,
         arguments::Arg,
         files::Access,
         invoke::Invocation,
         stream::{Commands, Stream},
     },
-    text::Text,
+    path,
+    text::{Text, WILD},
 };
 
 impl Lowering<'_> {
     pub(super) fn simple(&mut self, simple: &Simple, input: &Stream) -> Ran {
-        let mut from = Commands::new();
-        let words = self.expand_words(&simple.words, &mut from);
+        let mut sources = Sources::new(input);
+        let words = self.expand_words(&simple.words, &mut sources);
+        let from = sources.from;
+        if !self.shell.landings.is_empty() {
+            self.jump(simple);
+        }
         self.redirected(&simple.redirects, input, !words.is_empty(), |this, input| {
             let invocation = Invocation { words: &words, range: &simple.range, input, from: &from };
             if simple.declares {
@@ -41,10 +49,11 @@ impl Lowering<'_> {
 
     fn without_command(&mut self, simple: &Simple, input: &Stream) -> Ran {
         for assignment in &simple.assignments {
-            self.assign(assignment);
+            self.assign(assignment, input);
         }
         // `$(< file)` is `$(cat file)`.
-        let prints = self.frame.captured && simple.assignments.is_empty();
+        let prints =
+            self.frame.captured && simple.assignments.is_empty() && simple.words.is_empty();
         Ran::printing(if prints { input.clone() } else { Stream::default() })
     }
 
@@ -52,7 +61,7 @@ impl Lowering<'_> {
         let mut saved = Vec::new();
         for assignment in &simple.assignments {
             saved.push(self.shell.scope.save(&assignment.name));
-            self.assign(assignment);
+            self.assign(assignment, invocation.input);
             self.export(&assignment.name);
         }
         let ran = self.named(invocation);
@@ -63,7 +72,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn export(&mut self, name: &str) {
-        if self.spend(self.shell.scope.export_count() / 16) {
+        if self.spend(self.shell.scope.export_count() / 16) && self.settle() {
             self.shell.scope.export(name);
         }
     }
@@ -71,6 +80,12 @@ impl Lowering<'_> {
     /// Runs what the first word names: an alias, a function or a program.
     fn named(&mut self, invocation: Invocation<'_>) -> Ran {
         let Some((name, arguments)) = invocation.words.split_first() else { return Ran::default() };
+        // A wildcard in its name may stand for any program.
+        let is_wild =
+            |name: &str| name.contains([WILD, '?']) || name.contains('[') && name.contains(']');
+        if name.is_pattern && is_wild(path::file_name(&name.text)) {
+            self.opaque(cause::DYNAMIC, self.frame.via, Some(&name.range));
+        }
         if self.shell.scope.is_empty() {
             return self.invoke(invocation);
         }
@@ -80,12 +95,8 @@ impl Lowering<'_> {
             self.subshell(|this| {
                 this.shell.scope.set(&key, Value::Unset);
                 this.set_positional(arguments, invocation.from);
-                this.shell_code(
-                    &format_compact!("{alias} \"$@\""),
-                    None,
-                    &name.range,
-                    invocation.input,
-                )
+                let code = format_compact!("{alias} \"$@\"");
+                this.nested(|this| this.shell_code(&code, None, &name.range, invocation.input))
             });
         }
         match self.bound(&function_key(&name.text)) {
@@ -107,18 +118,27 @@ impl Lowering<'_> {
         arguments: &[Arg],
         call: Invocation<'_>,
     ) -> Ran {
-        // Recursion that has a way out is followed once. Without one, it meets the nesting limit.
-        let mut calls =
-            self.shell.calls.iter().filter(|(body, _)| Rc::ptr_eq(body, &function.body));
-        if calls.nth(1).is_some_and(|(_, branches)| *branches < self.frame.branches) {
+        // Recursion is followed once, or for as long as it uses up its arguments.
+        let is_same = |calling: &&Calling| Rc::ptr_eq(&calling.body, &function.body);
+        let mut running = self.shell.calls.iter().rev().filter(is_same);
+        if let (Some(last), Some(_)) = (running.next(), running.next())
+            && arguments.len() >= last.arguments
+        {
+            // With no branch between the two calls, it has no way out.
+            if last.branches >= self.frame.branches {
+                self.fail(Limit::Nesting);
+            }
             return Ran::unclear(Stream::unknown(Commands::new()));
         }
-        self.shell.calls.push((function.body.clone(), self.frame.branches));
+        let (body, branches) = (function.body.clone(), self.frame.branches);
+        self.shell.calls.push(Calling { body, branches, arguments: arguments.len() });
         let outer = self.shell.locals.replace(vec![self.shell.scope.save(POSITIONAL)]);
         let traps = self.shell.traps.len();
         self.set_positional(arguments, call.from);
         let frame = Frame { code: function.code, ..self.frame };
-        let ran = self.within(frame, |this| this.walk(&function.body, call.input));
+        let ran = self.within(frame, |this| {
+            this.landing(Jump::Return, |this| this.walk(&function.body, call.input))
+        });
         let locals = std::mem::replace(&mut self.shell.locals, outer).unwrap_or_default();
         // A trap may name the function's own variables, which end here.
         if locals.len() > 1 {
@@ -143,9 +163,9 @@ impl Lowering<'_> {
         if redirects.is_empty() {
             return run(self, input);
         }
-        let (given, files) = self.open_redirects(redirects);
+        let (given, files) = self.open_redirects(redirects, input);
         let is_output =
-            |redirect: &Redirect| redirect.is_standard && redirect.kind != Redirection::Read;
+            |redirect: &Redirect| redirect.descriptor == 1 && redirect.kind != Redirection::Read;
         let is_saved =
             |(redirect, path): &(&Redirect, Arg)| is_output(redirect) && path.text != "/dev/null";
         let frame =
@@ -153,13 +173,17 @@ impl Lowering<'_> {
         let first = self.effects.commands.len();
         let mut ran = self.within(frame, |this| run(this, given.as_ref().unwrap_or(input)));
         let by = (is_command && first < self.effects.commands.len()).then_some(first);
-        for (redirect, path) in &files {
-            if redirect.kind == Redirection::Read {
+        let is_sent =
+            |(redirect, path): &(&Redirect, Arg)| is_output(redirect) && path.text != "/dev/stdout";
+        let last = files.iter().rposition(is_sent);
+        for (index, (redirect, path)) in files.iter().enumerate() {
+            if matches!(redirect.kind, Redirection::Read | Redirection::Update) {
                 self.file(path, Access::new(Kind::Read, by));
-            } else if is_output(redirect) && path.text != "/dev/stdout" {
+            }
+            if Some(index) == last {
                 let output = std::mem::take(&mut ran.output);
                 self.write(path, output, redirect.kind == Redirection::Append, by);
-            } else {
+            } else if redirect.kind != Redirection::Read {
                 self.file(path, Access::new(Kind::Write, by));
             }
         }
@@ -170,33 +194,53 @@ impl Lowering<'_> {
     fn open_redirects<'r>(
         &mut self,
         redirects: &'r [Redirect],
+        outer: &Stream,
     ) -> (Option<Stream>, Vec<(&'r Redirect, Arg)>) {
         let (mut input, mut files) = (None, Vec::new());
         for redirect in redirects {
-            let mut from = Commands::new();
+            let (mut sources, mut opened) = (Sources::new(outer), None);
             if redirect.kind == Redirection::Text {
-                let text = self.expand_text(&redirect.word, &mut from);
-                if redirect.is_standard {
-                    input = Some(Stream::text(text.as_str(), from));
-                }
-                continue;
-            }
-            for mut path in self.expand_words(std::slice::from_ref(&redirect.word), &mut from) {
-                let is_descriptor =
-                    |text: &Text| text.bytes().all(|b| b.is_ascii_digit() || b == b'-');
-                if path.text.is_empty()
-                    || redirect.kind == Redirection::Duplicate && is_descriptor(&path.text)
+                let text = self.expand_text(&redirect.word, &mut sources);
+                opened = Some(Stream::text(text.as_str(), sources.from));
+            } else {
+                for mut path in
+                    self.expand_words(std::slice::from_ref(&redirect.word), &mut sources)
                 {
-                    continue;
+                    let is_descriptor =
+                        |text: &Text| text.bytes().all(|b| b.is_ascii_digit() || b == b'-');
+                    if redirect.kind == Redirection::Duplicate
+                        && (redirect.descriptor == 0 || is_descriptor(&path.text))
+                    {
+                        let is_moved =
+                            redirect.descriptor == 0 && path.text != "0" && path.text != "-";
+                        opened = is_moved.then(|| self.descriptor(&path.text));
+                    } else if !path.text.is_empty() {
+                        // The command may change folder before the file is judged.
+                        path.text = self.resolve(&path.text);
+                        if matches!(redirect.kind, Redirection::Read | Redirection::Update) {
+                            opened = Some(self.contents(&path.text));
+                        }
+                        files.push((redirect, path));
+                    }
                 }
-                // The command may change folder before the file is judged.
-                path.text = self.resolve(&path.text);
-                if redirect.kind == Redirection::Read && redirect.is_standard {
-                    input = Some(self.contents(&path.text));
+            }
+            match (opened, redirect.descriptor) {
+                (Some(stream), 0) => input = Some(stream),
+                (Some(stream), number) => {
+                    drop(self.written.insert(format_compact!("/dev/fd/{number}"), stream))
                 }
-                files.push((redirect, path));
+                (None, _) => {}
             }
         }
         (input, files)
+    }
+
+    /// What can be read from the descriptor `number`.
+    pub(super) fn descriptor(&mut self, number: &str) -> Stream {
+        let name = format_compact!("/dev/fd/{number}");
+        match self.written.contains_key(&name) {
+            true => self.contents(&name),
+            false => Stream::unknown(Commands::new()),
+        }
     }
 }

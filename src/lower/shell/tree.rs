@@ -4,7 +4,7 @@ use std::{ops::Range, rc::Rc};
 
 use smallvec::SmallVec;
 
-use crate::text::Text;
+use crate::{lower::Limit, text::Text};
 
 #[derive(Debug)]
 pub enum Node {
@@ -37,6 +37,10 @@ pub enum Node {
     Test(Word),
     /// Code that does not parse.
     Unreadable(Range<usize>),
+    /// Code that is past a limit.
+    Past(Limit),
+    /// A guess at what some code may run, in which a syntax error says nothing.
+    Doubtful(Box<Node>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +54,8 @@ pub struct Branch {
     /// `None` if the body runs whenever it is reached.
     pub test: Option<Node>,
     pub body: Node,
+    /// A later body may run as well, as after `;&`.
+    pub goes_on: bool,
 }
 
 #[derive(Debug, Default)]
@@ -74,8 +80,7 @@ pub struct Assignment {
 #[derive(Debug)]
 pub struct Redirect {
     pub kind: Redirection,
-    /// It moves standard input or output, not another descriptor.
-    pub is_standard: bool,
+    pub descriptor: i32,
     pub word: Word,
 }
 
@@ -84,7 +89,9 @@ pub enum Redirection {
     Read,
     Write,
     Append,
-    /// `>&`, whose word is a descriptor or else a file.
+    /// `<>`
+    Update,
+    /// `<&` or `>&`, whose word is a descriptor or else a file.
     Duplicate,
     /// A heredoc or here-string, whose word is the text.
     Text,
@@ -139,6 +146,11 @@ pub enum Operator {
         suffix: bool,
         longest: bool,
         pattern: Word,
+    },
+    /// `:offset` or `:offset:length`, in plain numbers.
+    Slice {
+        offset: usize,
+        length: usize,
     },
     /// `/` or `//`.
     Replace {

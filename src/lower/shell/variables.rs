@@ -6,6 +6,7 @@ use compact_str::format_compact;
 use smallvec::smallvec;
 
 use super::{
+    expand::Sources,
     scope::{ALLEXPORT, FOLDER, Value},
     status::Ran,
     tree::Assignment,
@@ -16,7 +17,7 @@ use crate::{
     lower::{
         Lowering,
         names::is_secret,
-        stream::{Commands, unknown},
+        stream::{Stream, unknown},
     },
     path,
     text::Text,
@@ -27,10 +28,18 @@ use crate::{
 pub struct Choices {
     taken: Vec<(usize, usize)>,
     next: usize,
+    /// Once there are too many combinations, the value to take of every variable.
+    all: Option<usize>,
+    /// The most values that one variable had.
+    most: usize,
 }
 
 impl Choices {
     fn take(&mut self, count: usize) -> usize {
+        self.most = self.most.max(count);
+        if let Some(index) = self.all {
+            return index.min(count - 1);
+        }
         if self.next == self.taken.len() {
             self.taken.push((0, count));
         }
@@ -38,12 +47,18 @@ impl Choices {
         self.taken.get(self.next - 1).map_or(0, |(index, _)| *index)
     }
 
-    /// Moves to the next combination, if one is left.
-    fn advance(&mut self) -> bool {
+    /// Moves to the next combination, if one is left. Past the limit on `tried`, combinations are
+    /// given up, but each value is still taken once.
+    fn advance(&mut self, tried: usize) -> bool {
         self.next = 0;
+        if let Some(index) = &mut self.all {
+            *index += 1;
+            return *index < self.most;
+        }
         while let Some((index, count)) = self.taken.pop() {
             if index + 1 < count {
                 self.taken.push((index + 1, count));
+                self.all = (tried >= limits::READINGS).then_some(1);
                 return true;
             }
         }
@@ -59,15 +74,14 @@ impl Lowering<'_> {
         let mut ran = run(self);
         if !self.shell.choices.taken.is_empty() {
             let mut ways = vec![self.shell.scope.undo(mark)];
-            while self.shell.choices.advance() {
-                if ways.len() == limits::READINGS {
-                    self.opaque(cause::DYNAMIC, None, None);
-                    break;
-                }
+            while self.shell.choices.advance(ways.len()) && self.settle() {
                 ran = ran.or_else(run(self));
                 ways.push(self.shell.scope.undo(mark));
             }
             self.shell.scope.join(ways);
+            if self.shell.choices.all.is_some() {
+                self.opaque(cause::DYNAMIC, None, None);
+            }
         }
         self.shell.choices = outer;
         ran
@@ -77,7 +91,11 @@ impl Lowering<'_> {
     pub fn bound(&mut self, name: &str) -> Option<Value> {
         let binding = self.shell.scope.get(name)?;
         if let [only] = binding.values.as_slice() {
-            return Some(only.clone());
+            let only = only.clone();
+            if let Value::Text(text) = &only {
+                self.spend(text.len() / limits::STEP_BYTES);
+            }
+            return Some(only);
         }
         let mut binding = binding.clone();
         let value = binding.values.get(self.shell.choices.take(binding.values.len()))?.clone();
@@ -108,6 +126,7 @@ impl Lowering<'_> {
         match name {
             // These are never empty and never hold a slash, so they may stand for themselves.
             "$" | "RANDOM" => Some(format_compact!("${name}")),
+            "IFS" => Some(" \t\n".into()),
             _ if self.frame.remote => None,
             "HOME" => Some(self.call.workspace.home_folder().into()),
             "CLAUDE_PROJECT_DIR" => Some(Text::from(&*self.call.workspace.root)),
@@ -149,41 +168,46 @@ impl Lowering<'_> {
             return false;
         };
         self.shell.scope.set(name, Value::Text(value.into()));
-        self.shell.scope.export(name);
+        self.export(name);
         true
     }
 
-    pub(super) fn assign(&mut self, assignment: &Assignment) -> Commands {
+    pub(super) fn assign(&mut self, assignment: &Assignment, input: &Stream) {
         let name = assignment.name.as_str();
-        let mut from = Commands::new();
-        if let Some(subscript) = &assignment.subscript {
-            self.expand_text(subscript, &mut from);
-        }
+        let mut sources = Sources::new(input);
+        let index = assignment.subscript.as_ref().map(|word| self.expand_text(word, &mut sources));
         let mut words = Vec::new();
         for word in &assignment.words {
             if assignment.is_array {
-                let fields = self.expand_words(std::slice::from_ref(word), &mut from);
+                let fields = self.expand_words(std::slice::from_ref(word), &mut sources);
                 words.extend(fields.into_iter().map(|field| field.text));
             } else {
-                words.push(self.expand_text(word, &mut from));
+                words.push(self.expand_text(word, &mut sources));
             }
         }
-        let is_element = assignment.subscript.is_some();
+        let is_element = index.is_some();
         let keeps = (assignment.appends || is_element) && self.shell.scope.get(name).is_some();
         let old = keeps.then(|| self.list(name)).flatten().unwrap_or_default();
-        self.spend(old.len());
-        let value = if assignment.is_array || is_element {
+        if !self.spend(old.len() / 4) || !self.settle() {
+            return;
+        }
+        let index =
+            index.and_then(|index| index.parse::<usize>().ok()).filter(|index| *index < old.len());
+        let value = if let Some(index) = index.filter(|_| !assignment.appends) {
+            let mut list = old.to_vec();
+            list.splice(index..=index, words);
+            Value::List(Rc::new(list))
+        } else if assignment.is_array || is_element {
             Value::List(Rc::new(old.iter().cloned().chain(words).collect()))
         } else if self.frame.from_disk && is_secret(name) {
             Value::Text(unknown())
         } else {
             Value::Text(old.first().into_iter().chain(&words).map(Text::as_str).collect())
         };
-        self.shell.scope.set_from(name, value, from.clone());
+        self.shell.scope.set_from(name, value, sources.from);
         if self.shell.scope.is_on(ALLEXPORT) {
-            self.shell.scope.export(name);
+            self.export(name);
         }
-        from
     }
 }
 

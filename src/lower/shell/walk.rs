@@ -1,6 +1,8 @@
 //! Follows the control flow of shell code: lists, pipes, branches and loops.
 
 use super::{
+    expand::Sources,
+    jumps::Jump,
     scope::{ERREXIT, Function, PIPEFAIL, POSITIONAL, Value, function_key},
     status::{Blame, Ran},
     tree::{Branch, Link, Node, Word},
@@ -17,7 +19,7 @@ use crate::{
 
 impl Lowering<'_> {
     pub(super) fn walk(&mut self, node: &Node, input: &Stream) -> Ran {
-        if !self.spend(1) {
+        if !self.settle() {
             return Ran::default();
         }
         match node {
@@ -25,9 +27,25 @@ impl Lowering<'_> {
             Node::List(nodes) => self.sequence(nodes, input),
             Node::Chain(links) => self.chain(links, input),
             Node::Pipeline(stages) => self.pipeline(stages, input),
+            Node::Past(limit) => {
+                self.fail(limit);
+                Ran::unclear(Stream::unknown(Commands::new()))
+            }
+            Node::Doubtful(node) => {
+                let outer = std::mem::replace(&mut self.shell.is_doubtful, true);
+                let ran = self.walk(node, input);
+                self.shell.is_doubtful = outer;
+                ran
+            }
             Node::Branches(branches) => self.nested(|this| this.branches(branches, input)),
             _ => self.nested(|this| this.compound(node, input)),
         }
+    }
+
+    /// Takes a step, and those that changes to the scope have cost; `false` once none are left.
+    pub(super) fn settle(&mut self) -> bool {
+        let debt = std::mem::take(&mut self.shell.scope.debt);
+        self.spend(1 + debt)
     }
 
     fn compound(&mut self, node: &Node, input: &Stream) -> Ran {
@@ -43,16 +61,23 @@ impl Lowering<'_> {
             Node::For { name, words, body } => {
                 self.each_reading(|this| this.for_loop(name, words.as_deref(), body, input))
             }
-            Node::While { test, body } => self.while_loop(test, body, input),
+            Node::While { test, body } => {
+                self.landing(Jump::Break, |this| this.while_loop(test, body, input))
+            }
             Node::Function { name, body } => {
                 let function = Function { body: body.clone(), code: self.frame.code };
                 self.shell.scope.set(&function_key(name), Value::Function(function));
+                // Bash calls this one itself.
+                if name == "command_not_found_handle" {
+                    self.subshell(|this| this.perhaps(body, input, false));
+                }
                 Ran::default()
             }
             Node::Test(word) => self.each_reading(|this| {
-                this.expand_text(word, &mut Commands::new());
+                this.expand_text(word, &mut Sources::new(input));
                 Ran::unclear(Stream::default())
             }),
+            Node::Unreadable(_) if self.shell.is_doubtful => Ran::unclear(Stream::default()),
             Node::Unreadable(range) => {
                 // With the unknown parts filled in, it may well parse.
                 let code = self.frame.code.and_then(|code| self.effects.codes.get(code));
@@ -69,8 +94,10 @@ impl Lowering<'_> {
     /// Runs `run` in a copy of the shell, whose changes are then forgotten.
     pub fn subshell<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let (mark, traps) = (self.shell.scope.mark(), self.shell.traps.len());
+        let landings = std::mem::take(&mut self.shell.landings);
         let ran = run(self);
         self.run_traps(traps);
+        self.shell.landings = landings;
         self.shell.scope.undo(mark);
         ran
     }
@@ -100,6 +127,7 @@ impl Lowering<'_> {
         for (index, node) in nodes.iter().enumerate() {
             let errexit = !self.frame.tested && self.shell.scope.is_on(ERREXIT);
             let exits = self.shell.exits;
+            self.revive();
             let ran = self.walk(node, input);
             // What follows an `exit` that may have been taken may not be reached.
             self.frame.branches += usize::from(self.shell.exits > exits);
@@ -126,8 +154,11 @@ impl Lowering<'_> {
         let mut doubtful = None;
         for (index, link @ (kind, node)) in links.iter().enumerate() {
             let is_last = index + 1 == links.len();
+            self.revive();
             if *kind == Link::Or && node.exit().is_some() {
-                let ran = self.subshell(|this| this.perhaps(node, input, false));
+                let mark = self.shell.scope.mark();
+                let ran = self.perhaps(node, input, false);
+                self.shell.scope.undo(mark);
                 self.collect(&mut all.output, ran.output);
                 doubtful = None;
                 if !gives_up(link) {
@@ -162,7 +193,6 @@ impl Lowering<'_> {
         }
         self.assure(&all.sure);
         if let Some(mark) = doubtful {
-            self.spend(self.shell.scope.mark().saturating_sub(mark));
             self.shell.scope.doubt(mark);
         }
         all
@@ -192,21 +222,23 @@ impl Lowering<'_> {
     fn branches(&mut self, branches: &[Branch], input: &Stream) -> Ran {
         let mut output: Option<Stream> = None;
         let mut ways = Vec::new();
-        for Branch { test, body } in branches {
+        for Branch { test, body, goes_on } in branches {
             let sure = test.as_ref().map(|test| self.tested(test, input).sure).unwrap_or_default();
             let mark = self.shell.scope.mark();
             let ran = self.perhaps(body, input, false);
             self.assure(&sure);
-            let changes = self.shell.scope.undo(mark);
-            if body.exit().is_none() {
-                ways.push(changes);
+            if *goes_on {
+                self.shell.scope.doubt(mark);
+            } else {
+                let changes = self.shell.scope.undo(mark);
+                ways.extend(body.exit().is_none().then_some(changes));
             }
             match &mut output {
                 Some(output) => output.or(ran.output),
                 None => output = Some(ran.output),
             }
         }
-        if branches.iter().all(|branch| branch.test.is_some()) {
+        if branches.iter().all(|branch| branch.test.is_some() || branch.goes_on) {
             ways.push(Default::default());
         }
         self.shell.scope.join(ways);
@@ -214,19 +246,29 @@ impl Lowering<'_> {
     }
 
     fn for_loop(&mut self, name: &str, words: Option<&[Word]>, body: &Node, input: &Stream) -> Ran {
-        let mut from = Commands::new();
+        let mut sources = Sources::new(input);
         let values: Vec<Text> = match words {
             Some(words) => {
-                self.expand_words(words, &mut from).into_iter().map(|arg| arg.text).collect()
+                self.expand_words(words, &mut sources).into_iter().map(|arg| arg.text).collect()
             }
             None => self.list(POSITIONAL).map_or_else(|| vec![unknown()], |words| words.to_vec()),
         };
         let mut output = Stream::default();
-        for value in values {
-            self.shell.scope.set_from(name, Value::Text(value), from.clone());
-            let ran = self.perhaps(body, input, false);
-            self.collect(&mut output, ran.output);
-        }
+        self.landing(Jump::Break, |this| {
+            for value in values {
+                if !this.settle() {
+                    break;
+                }
+                let may_be_none = value == "\0";
+                this.shell.scope.set_from(name, Value::Text(value), sources.from.clone());
+                let mark = this.shell.scope.mark();
+                let ran = this.landing(Jump::Continue, |this| this.perhaps(body, input, false));
+                this.collect(&mut output, ran.output);
+                if may_be_none {
+                    this.shell.scope.doubt(mark);
+                }
+            }
+        });
         Ran::unclear(output)
     }
 
@@ -235,10 +277,9 @@ impl Lowering<'_> {
         let mut round = |this: &mut Self, input: &Stream| {
             let sure = this.tested(test, input).sure;
             let mark = this.shell.scope.mark();
-            let ran = this.perhaps(body, input, false);
+            let ran = this.landing(Jump::Continue, |this| this.perhaps(body, input, false));
             this.assure(&sure);
             this.collect(&mut output, ran.output);
-            this.spend(this.shell.scope.mark().saturating_sub(mark));
             this.shell.scope.doubt(mark)
         };
         let first = match test {
@@ -246,7 +287,10 @@ impl Lowering<'_> {
             _ => test,
         };
         let text = (first.name() == Some("read")).then(|| self.written_text(input));
-        match text.filter(|text| (1..=limits::EXPANSION).contains(&text.lines().count())) {
+        match text.filter(|text| !text.is_empty()) {
+            Some(text) if text.lines().nth(limits::EXPANSION).is_some() => {
+                round(self, &Stream::unknown(input.from.clone()));
+            }
             Some(text) => {
                 for line in text.lines() {
                     round(self, &Stream::text(line, input.from.clone()));

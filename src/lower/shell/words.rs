@@ -1,15 +1,19 @@
 //! The text of one word to its parts: quotes, escapes, parameters and substitutions.
 
-use std::{cell::OnceCell, ops::Range};
+use std::{
+    cell::{Cell, OnceCell},
+    ops::Range,
+};
 
 use super::{
+    heredoc::Heredoc,
     parse::parse,
-    scan::{Fault, Heredoc, Scanned, Scanner},
+    scan::{Fault, Scanned, Scanner},
     tree::{Expansion, Node, Operator, Part, Word},
 };
 use crate::{
     limits,
-    lower::{Limit, escapes::unescaped},
+    lower::{Limit, escapes::dollar_quoted},
 };
 
 /// A piece of code being parsed, and where it lies in the whole.
@@ -20,8 +24,16 @@ pub struct Source<'a> {
     /// Where all of it is said to be, when escapes make the text differ from its spelling.
     pub pinned: Option<Range<usize>>,
     pub depth: usize,
-    /// Receives the first `# why:` comment.
-    pub reason: &'a OnceCell<String>,
+    pub notes: &'a Notes,
+}
+
+/// What is gathered from all the pieces of some code.
+#[derive(Default)]
+pub struct Notes {
+    /// The first `# why:` comment.
+    pub reason: OnceCell<String>,
+    /// How many words and expansions have been read.
+    pub words: Cell<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,40 +63,35 @@ impl<'a> Source<'a> {
         Ok(Self { text: self.slice(range), offset, depth: self.depth + 1, ..self.clone() })
     }
 
+    pub fn count(&self, words: usize) -> Scanned<()> {
+        self.notes.words.update(|read| read + words);
+        if self.notes.words.get() > limits::WORDS { Err(Fault::Past(Limit::Words)) } else { Ok(()) }
+    }
+
     fn scanner(&self) -> Scanner<'a> {
         Scanner::new(self.text, self.depth)
     }
 
     fn commands(&self, range: Range<usize>) -> Scanned<Node> {
-        parse(&self.inner(range)?).map_err(Fault::Past)
+        Ok(parse(&self.inner(range)?))
     }
 
-    /// The inside of a `((...) ...)` that is not arithmetic.
-    pub fn nested_subshells(&self, range: Range<usize>) -> Result<Node, Limit> {
-        match self.commands(range.start + 1..range.end - 1) {
-            Ok(node) => Ok(node),
-            Err(Fault::Unclosed) => Ok(Node::Unreadable(self.place(range))),
-            Err(Fault::Past(limit)) => Err(limit),
-        }
-    }
-
-    pub fn word(&self, range: Range<usize>, quoting: Quoting) -> Result<Word, Limit> {
+    pub fn word(&self, range: Range<usize>, quoting: Quoting) -> Word {
         let mut word = Word { range: self.place(range.clone()), ..Word::default() };
         let source = Self { text: self.slice(0..range.end), ..self.clone() };
-        match source.parts(range.start, quoting, &mut word) {
-            Err(Fault::Past(limit)) => return Err(limit),
-            Err(Fault::Unclosed) => {
-                let unreadable = Expansion::Command(Node::Unreadable(word.range.clone()));
-                word.parts.push(Part::Expansion { expansion: Box::new(unreadable), quoted: true });
-            }
-            Ok(_) => {}
-        }
-        Ok(word)
+        let node = match source.parts(range.start, quoting, &mut word) {
+            Ok(_) => return word,
+            Err(Fault::Past(limit)) => Node::Past(limit),
+            Err(Fault::Unclosed) => Node::Unreadable(word.range.clone()),
+        };
+        let expansion = Box::new(Expansion::Command(node));
+        word.parts.push(Part::Expansion { expansion, quoted: true });
+        word
     }
 
-    pub fn heredoc(&self, heredoc: &Heredoc) -> Result<Word, Limit> {
+    pub fn heredoc(&self, heredoc: &Heredoc) -> Word {
         let mut word = if heredoc.expands {
-            self.word(heredoc.body.clone(), Quoting::Heredoc)?
+            self.word(heredoc.body.clone(), Quoting::Heredoc)
         } else {
             let parts = [Part::Quoted(self.slice(heredoc.body.clone()).into())].into();
             Word { parts, range: self.place(heredoc.body.clone()) }
@@ -100,7 +107,7 @@ impl<'a> Source<'a> {
                     .collect();
             }
         }
-        Ok(word)
+        word
     }
 
     /// Adds the parts from `at` to the end of the text or of the double quotes, and returns that end.
@@ -137,7 +144,7 @@ impl<'a> Source<'a> {
                 }
                 [b'$', b'\'', ..] if !quoted => {
                     let end = self.scanner().construct(at, false)?;
-                    push(word, &unescaped(self.slice(at + 2..end - 1)), true);
+                    push(word, &dollar_quoted(self.slice(at + 2..end - 1)), true);
                     end
                 }
                 _ => match self.expansion(at, quoted)? {
@@ -173,10 +180,12 @@ impl<'a> Source<'a> {
         let end = match rest.as_bytes() {
             [b'<' | b'>', b'(', ..] => self.scanner().substitution(at + 2)?,
             [b'`', ..] | [b'$', b'(' | b'{' | b'[', ..] => self.scanner().construct(at, quoted)?,
+            _ if self.scanner().is_split(at) => return Err(Fault::Unclosed),
             [b'$', b'0'..=b'9', ..] => at + 2,
             [b'$', name @ ..] if name_length(name) > 0 => at + 1 + name_length(name),
             _ => return Ok(None),
         };
+        self.count(1)?;
         let inside = at + 2..end - 1;
         let expansion = match rest.as_bytes() {
             [b'<', ..] => Expansion::ProcessOutput(self.commands(inside)?),
@@ -187,6 +196,10 @@ impl<'a> Source<'a> {
             }
             [_, b'[', ..] => self.computed(inside)?,
             [_, b'(', ..] => Expansion::Command(self.commands(inside)?),
+            // Since bash 5.3, `${ list; }` is a substitution.
+            [_, b'{', b' ' | b'\t' | b'\n' | b'|', ..] => {
+                Expansion::Command(self.commands(at + 3..end - 1)?)
+            }
             [_, b'{', ..] => self.inner(inside)?.parameter(quoted)?,
             _ => {
                 let name = self.slice(at + 1..end).into();
@@ -198,8 +211,7 @@ impl<'a> Source<'a> {
 
     fn computed(&self, range: Range<usize>) -> Scanned<Expansion> {
         let inner = self.inner(range)?;
-        let word = inner.word(0..inner.text.len(), Quoting::Heredoc);
-        word.map(Expansion::Computed).map_err(Fault::Past)
+        Ok(Expansion::Computed(inner.word(0..inner.text.len(), Quoting::Heredoc)))
     }
 
     fn backticks(&self, range: Range<usize>, quoted: bool) -> Scanned<Node> {
@@ -211,30 +223,29 @@ impl<'a> Source<'a> {
             text.push(chars.next_if(|next| c == '\\' && is_escaped(next)).unwrap_or(c));
         }
         let pinned = (text != inner.text).then(|| self.place(range)).or(inner.pinned.clone());
-        parse(&Source { text: &text, pinned, ..inner }).map_err(Fault::Past)
+        Ok(parse(&Source { text: &text, pinned, ..inner }))
     }
 
     /// This source as the inside of `${...}`.
     fn parameter(&self, quoted: bool) -> Scanned<Expansion> {
         let (bytes, end) = (self.text.as_bytes(), self.text.len());
         let quoting = if quoted { Quoting::Heredoc } else { Quoting::None };
-        let word = |range, quoting| self.word(range, quoting).map_err(Fault::Past);
         let start = usize::from(bytes.len() > 1 && bytes.starts_with(b"!"));
         let mut at = start + name_length(bytes.get(start..).unwrap_or_default());
         let name = self.slice(start..at).into();
-        let mut subscript = None;
+        let mut inside = None;
         if bytes.get(at) == Some(&b'[') {
             let close = self.scanner().balanced(at + 1, b']', false)?;
-            subscript = Some(word(at + 1..close - 1, quoting)?);
+            inside = Some(at + 1..close - 1);
             at = close;
         }
         let colon = bytes.get(at) == Some(&b':');
         let operator = match bytes.get(at + usize::from(colon)..).unwrap_or_default() {
-            [] if start == 1 && subscript.is_none() => Operator::Indirect,
+            [] if start == 1 && inside.is_none() => Operator::Indirect,
             _ if start == 1 || name == "#" => return self.computed(0..end),
             [] => Operator::None,
             [sign @ (b'-' | b'=' | b'+' | b'?'), ..] => {
-                let mut word = word(at + usize::from(colon) + 1..end, quoting)?;
+                let mut word = self.word(at + usize::from(colon) + 1..end, quoting);
                 for part in &mut word.parts {
                     // Quotes inside "${...}" are removed, but leave the text quoted.
                     if let (true, Part::Quoted(text)) = (quoted, part) {
@@ -245,7 +256,7 @@ impl<'a> Source<'a> {
             }
             [sign @ (b'#' | b'%'), rest @ ..] if !colon => {
                 let longest = rest.first() == Some(sign);
-                let pattern = word(at + 1 + usize::from(longest)..end, Quoting::None)?;
+                let pattern = self.word(at + 1 + usize::from(longest)..end, Quoting::None);
                 Operator::Trim { suffix: *sign == b'%', longest, pattern }
             }
             [b'/', rest @ ..] if !colon => {
@@ -255,13 +266,27 @@ impl<'a> Source<'a> {
                 while bytes.get(slash).is_some_and(|byte| *byte != b'/') {
                     slash = self.scanner().construct(slash, false)?;
                 }
-                let pattern = word(from..slash, Quoting::None)?;
-                Operator::Replace { every, pattern, with: word(end.min(slash + 1)..end, quoting)? }
+                let pattern = self.word(from..slash, Quoting::None);
+                Operator::Replace {
+                    every,
+                    pattern,
+                    with: self.word(end.min(slash + 1)..end, quoting),
+                }
             }
-            _ => return self.computed(0..end),
+            _ => match slice(self.slice(at..end)) {
+                Some(operator) => operator,
+                None => return self.computed(0..end),
+            },
         };
+        let subscript = inside.map(|inside| self.word(inside, Quoting::Heredoc));
         Ok(Expansion::Parameter { name, subscript, operator })
     }
+}
+
+fn slice(operator: &str) -> Option<Operator> {
+    let mut numbers = operator.strip_prefix(':')?.splitn(2, ':').map(|text| text.parse().ok());
+    let (offset, length) = (numbers.next()??, numbers.next().unwrap_or(Some(usize::MAX))?);
+    Some(Operator::Slice { offset, length })
 }
 
 /// The length of the parameter's name that `bytes` starts with.
