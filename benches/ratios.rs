@@ -7,7 +7,7 @@ mod support;
 use std::{hint::black_box, thread};
 
 use shuck_parser::parser::Parser;
-use support::{family, median, race, time, varied_rules};
+use support::{family, median, race, time};
 use toolpf::{Call, Files, Op, Policy, Workspace};
 
 fn main() {
@@ -16,10 +16,6 @@ fn main() {
     against_the_bare_parse(&policy, &commands);
     on_two_threads(&policy, &commands);
     as_input_grows(&policy);
-
-    let text = varied_rules(1_000);
-    let [lint] = race(5, 1, [&mut || _ = black_box(Policy::compile(&text).unwrap().lint())]);
-    println!("lint of 1,000 rules with their samples: {}", time(lint));
 }
 
 fn against_the_bare_parse(policy: &Policy, commands: &[(String, Call)]) {

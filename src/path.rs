@@ -9,6 +9,13 @@ use crate::text::{DEEP, Text, UNKNOWN};
 /// A path that starts with an unknown value keeps that start, and `..` never cancels one.
 pub(crate) fn resolve(base: &str, path: &str) -> Text {
     let base = if path.starts_with(['/', UNKNOWN]) { "" } else { base };
+    // The usual case, as `path` is most often a plain name or already resolved.
+    if is_normal(path)
+        && (base.is_empty() == path.starts_with('/'))
+        && (base.is_empty() || base.starts_with('/') && is_normal(base))
+    {
+        return if base.is_empty() { path.into() } else { [base, "/", path].concat().into() };
+    }
     let rooted = !(if base.is_empty() { path } else { base }).starts_with(UNKNOWN);
     let mut out = Text::with_capacity(base.len() + path.len() + 1);
     for segment in base.split('/').chain(path.split('/')) {
@@ -33,6 +40,13 @@ pub(crate) fn resolve(base: &str, path: &str) -> Text {
     out
 }
 
+/// Whether `path` has no empty, `.` or `..` segment.
+fn is_normal(path: &str) -> bool {
+    let mut segments =
+        path.strip_prefix('/').unwrap_or(path).as_bytes().split(|byte| *byte == b'/');
+    segments.all(|segment| !matches!(segment, b"" | b"." | b".."))
+}
+
 /// A path that the embedder names, from the process's own folder.
 pub(crate) fn absolute(path: &Path) -> Text {
     resolve("/", &std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy())
@@ -40,7 +54,8 @@ pub(crate) fn absolute(path: &Path) -> Text {
 
 /// The last segment of `path`.
 pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    let start = path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1);
+    path.get(start..).unwrap_or(path)
 }
 
 /// What follows `folder` in `path`: empty for the folder itself, else starting with `/`.

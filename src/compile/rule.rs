@@ -57,6 +57,13 @@ impl Compiler<'_> {
             }
         }
 
+        let conditions: SmallVec<[std::ops::Range<usize>; 1]> =
+            self.scope.anchors.iter().cloned().chain([own]).collect();
+        let all = conditions.iter().flat_map(|range| &self.table.conditions[range.clone()]);
+        let needed_tags = all.fold(0, |mask, condition| match condition.check {
+            Check::Tagged(tag @ ..64) if !condition.negated => mask | 1 << tag,
+            _ => mask,
+        });
         self.table.rows.push(Row {
             verdict: rule.verdict,
             quick: rule.quick.is_some(),
@@ -64,8 +71,9 @@ impl Compiler<'_> {
             grant: rule.grant.is_some(),
             untrusted: self.scope.untrusted,
             kinds,
-            conditions: self.scope.anchors.iter().cloned().chain([own]).collect(),
+            conditions,
             tags,
+            needed_tags,
             updates,
             rule: Rule(Arc::new(text)),
             head: rule.head,

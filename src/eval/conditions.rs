@@ -86,6 +86,11 @@ impl<'a> View<'a> {
         }
     }
 
+    /// A quick way to see that `row` cannot match.
+    pub fn lacks_tags(&self, row: &Row) -> bool {
+        row.needed_tags & !self.tags.first().unwrap_or(&0) != 0
+    }
+
     /// `None` if `row`, which must be of the action's kind, matches.
     pub fn obstacle(&self, row: &'a Row) -> Option<Obstacle<'a>> {
         let mut conditions = self.scene.table.conditions_of(row);

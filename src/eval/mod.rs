@@ -106,7 +106,8 @@ fn descend(scene: &Scene<'_>, at: usize, action: &Action, tally: &Tally) -> Pass
     let mut matched = SmallVec::new();
     let mut project_is_done = false;
     for (number, row) in scene.table.candidates(action, view.command) {
-        if row.untrusted && project_is_done || view.obstacle(row).is_some() {
+        if row.untrusted && project_is_done || view.lacks_tags(row) || view.obstacle(row).is_some()
+        {
             continue;
         }
         matched.push(number);

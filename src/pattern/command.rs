@@ -2,8 +2,8 @@
 
 use std::str::SplitAsciiWhitespace;
 
-use super::{Anchor, Folders, Pattern};
-use crate::{action::Command, text::Text};
+use super::{Anchor, Folders, Pattern, glob};
+use crate::action::Command;
 
 impl Pattern {
     pub fn words(&self) -> SplitAsciiWhitespace<'_> {
@@ -23,6 +23,12 @@ impl Pattern {
                 .matches(&words.map(|word| word.as_str()).collect::<Vec<_>>().join(" "))
                 .then_some(0);
         }
+        // Most patterns are for another program, which their first bytes show.
+        if self.anchor == Anchor::Anywhere
+            && !glob::could_start(self.text.trim_ascii_start(), &command.program)
+        {
+            return None;
+        }
         let mut words = self.words();
         let program = words.next()?;
         let is_program = match &command.path {
@@ -31,13 +37,17 @@ impl Pattern {
             }
             _ => self.part_matches(program, &command.program, false),
         };
-        let is_operand = |(index, word): (usize, &str)| {
-            let aliases = command.aliases.get(index).into_iter().flat_map(|names| names.split('|'));
-            let mut spellings =
-                command.operands.get(index).map(Text::as_str).into_iter().chain(aliases);
-            spellings.any(|spelling| self.part_matches(word, spelling, false))
+        let is_operand = |index: usize, word: &str| {
+            let is_spelt = |spelling: &str| self.part_matches(word, spelling, false);
+            command.operands.get(index).is_some_and(|operand| {
+                let aliases =
+                    command.aliases.get(index).filter(|names| names.len() > operand.len());
+                is_spelt(operand) || aliases.is_some_and(|names| names.split('|').any(is_spelt))
+            })
         };
-        (is_program && words.clone().enumerate().all(is_operand)).then(|| words.count())
+        is_program.then(|| {
+            words.try_fold(0, |count, word| is_operand(count, word).then_some(count + 1))
+        })?
     }
 
     /// `words` are a statement's first, in upper case.

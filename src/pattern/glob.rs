@@ -19,7 +19,28 @@ pub(crate) fn glob_matches(glob: &str, text: &str) -> bool {
     matches(glob, text, false)
 }
 
+/// Whether `glob` and `text` agree up to the first wildcard, or the end of either.
+pub(super) fn could_start(glob: &str, text: &str) -> bool {
+    let mut pairs = glob.bytes().zip(text.bytes());
+    pairs
+        .find(|&(wanted, given)| wanted != given || is_special(wanted))
+        .is_none_or(|(wanted, _)| is_special(wanted))
+}
+
+fn could_end(glob: &str, text: &str) -> bool {
+    glob.bytes()
+        .next_back()
+        .is_none_or(|last| matches!(last, b'*' | b'?' | b']') || text.as_bytes().ends_with(&[last]))
+}
+
 pub(super) fn matches(mut glob: &str, mut text: &str, fold: bool) -> bool {
+    if !(fold || could_start(glob, text) && could_end(glob, text)) {
+        return false;
+    }
+    // `*word*` is how a rule looks through a whole file.
+    if let Some(word) = enclosed(glob).filter(|_| !fold) {
+        return memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+    }
     // Only the latest `*` ever needs to take more, which keeps the cost to glob times text.
     let mut retry = None;
     loop {
@@ -44,6 +65,12 @@ pub(super) fn matches(mut glob: &str, mut text: &str, fold: bool) -> bool {
             }
         }
     }
+}
+
+/// The `word` of a glob that is just `*word*`.
+pub(super) fn enclosed(glob: &str) -> Option<&str> {
+    let word = glob.strip_prefix('*')?.strip_suffix('*')?;
+    (!word.is_empty() && !word.bytes().any(is_special)).then_some(word)
 }
 
 pub(super) fn same_folded(a: &str, b: &str) -> bool {

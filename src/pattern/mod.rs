@@ -101,14 +101,11 @@ impl Pattern {
 
     fn count(&self, text: &str, one_is_enough: bool) -> usize {
         let most = if one_is_enough { 1 } else { usize::MAX };
-        let enclosed = self.text.strip_prefix('*').and_then(|rest| rest.strip_suffix('*'));
-        match (&self.form, enclosed) {
+        match (&self.form, glob::enclosed(&self.text)) {
             (Form::Regex(regex), _) if !one_is_enough => {
                 regex.get(&self.text).map_or(0, |regex| regex.find_iter(text.as_bytes()).count())
             }
-            (Form::Glob, Some(inner)) if !inner.is_empty() && self.is_plain(inner) => {
-                text.matches(inner).take(most).count()
-            }
+            (Form::Glob, Some(inner)) => text.matches(inner).take(most).count(),
             _ => self.matches(text).into(),
         }
     }

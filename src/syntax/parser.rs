@@ -15,7 +15,12 @@ use crate::{
 };
 
 lalrpop_mod!(
-    #[allow(clippy::all, unused_imports, reason = "generated code")]
+    #[allow(
+        clippy::all,
+        clippy::allow_attributes_without_reason,
+        unused_imports,
+        reason = "generated code"
+    )]
     grammar,
     "/policy.rs"
 );

@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 use super::{Check, Field, Row, Table};
 use crate::{
     action::{Action, Command, Kind},
-    pattern::{Pattern, Patterns},
+    path,
+    pattern::{Anchor, Pattern, Patterns},
 };
 
 /// A row with more patterns is tried for every action of its kind, which keeps the index linear
@@ -25,20 +26,29 @@ pub(super) struct Index {
 #[derive(Clone, Copy)]
 enum Part {
     Program,
+    /// The subject, or one segment of a path.
     Subject,
+    ProgramStart,
+    NameStart,
+    NameEnd,
 }
+
+/// How many bytes at one end of a name stand for a glob such as `mkfs.*` or `*.pem`.
+const EDGE: usize = 2;
+
+type Keys = SmallVec<[u64; 4]>;
 
 impl Index {
     pub fn new(table: &Table) -> Self {
         let mut index = Self::default();
         for (row, number) in table.rows.iter().zip(0..) {
             for kind in row.kinds.iter() {
-                let Some((part, words)) = filing(table, row, kind) else {
+                let Some(keys) = filing(table, row, kind) else {
                     index.unkeyed[kind as usize].push(number);
                     continue;
                 };
-                for word in words {
-                    let rows = index.keyed.entry(key(kind, part, word)).or_default();
+                for key in keys {
+                    let rows = index.keyed.entry(key).or_default();
                     if rows.last() != Some(&number) {
                         rows.push(number);
                     }
@@ -57,20 +67,30 @@ impl Table {
         by: Option<&Command>,
     ) -> impl Iterator<Item = (usize, &Row)> + use<'_> {
         let mut keyed = SmallVec::<[u32; 32]>::new();
-        let mut look_up = |part, word: &str| {
+        let mut look_up = |part, word: &[u8]| {
             if let Some(rows) = self.index.keyed.get(&key(action.kind, part, word)) {
                 keyed.extend_from_slice(rows);
             }
         };
         if let Some(command) = by {
-            look_up(Part::Program, &command.program);
+            let program = command.program.as_bytes();
+            look_up(Part::Program, program);
+            look_up(Part::ProgramStart, program.get(..EDGE).unwrap_or_default());
         }
         match action.kind {
             Kind::Exec | Kind::Sql => {}
             kind if kind.has_path() => {
-                action.subject.split('/').for_each(|segment| look_up(Part::Subject, segment))
+                let (path, name) =
+                    (action.subject.as_bytes(), path::file_name(&action.subject).as_bytes());
+                path.split(|byte| *byte == b'/')
+                    .for_each(|segment| look_up(Part::Subject, segment));
+                look_up(Part::NameStart, name.get(..EDGE).unwrap_or_default());
+                look_up(
+                    Part::NameEnd,
+                    name.get(name.len().saturating_sub(EDGE)..).unwrap_or_default(),
+                );
             }
-            _ => look_up(Part::Subject, &action.subject),
+            _ => look_up(Part::Subject, action.subject.as_bytes()),
         }
         keyed.sort_unstable();
         keyed.dedup();
@@ -85,47 +105,62 @@ impl Table {
     }
 }
 
-fn filing<'t>(table: &'t Table, row: &'t Row, kind: Kind) -> Option<(Part, Vec<&'t str>)> {
+/// One key for each pattern of some condition, of which any action that matches `row` has one.
+fn filing(table: &Table, row: &Row, kind: Kind) -> Option<Keys> {
     table.required_by(row).find_map(|check| match (check, kind) {
         (Check::Subject(patterns), Kind::Exec) | (Check::Field(Field::By, patterns), _) => {
-            Some((Part::Program, words(patterns, program)?))
+            keys(kind, patterns, program)
         }
-        (check, kind) if kind.has_path() => {
-            Some((Part::Subject, words(check.path_patterns()?, segment)?))
-        }
-        (Check::Subject(patterns), kind) if kind != Kind::Sql => {
-            Some((Part::Subject, words(patterns, whole)?))
-        }
+        (check, kind) if kind.has_path() => keys(kind, check.path_patterns()?, segment),
+        (Check::Subject(patterns), kind) if kind != Kind::Sql => keys(kind, patterns, whole),
         _ => None,
     })
 }
 
-/// One word for each pattern, if each has one. Case is folded for ASCII alone, so only that will do.
-fn words(patterns: &Patterns, word: fn(&Pattern) -> Option<&str>) -> Option<Vec<&str>> {
+/// Case is folded for ASCII alone, so only that will do.
+fn keys(
+    kind: Kind,
+    patterns: &Patterns,
+    word: fn(&Pattern) -> Option<(Part, &str)>,
+) -> Option<Keys> {
     if patterns.len() > MOST_KEYS {
         return None;
     }
-    patterns.iter().map(|pattern| word(pattern).filter(|word| word.is_ascii())).collect()
+    let words = patterns.iter().map(|pattern| word(pattern).filter(|(_, word)| word.is_ascii()));
+    words.map(|word| word.map(|(part, word)| key(kind, part, word.as_bytes()))).collect()
 }
 
-fn program(pattern: &Pattern) -> Option<&str> {
-    pattern.words().next().filter(|word| pattern.is_plain(word) && !word.contains('/'))
+fn program(pattern: &Pattern) -> Option<(Part, &str)> {
+    let word = pattern.words().next().filter(|word| !word.contains('/'))?;
+    if pattern.is_plain(word) {
+        Some((Part::Program, word))
+    } else {
+        Some((Part::ProgramStart, fixed(pattern, word.get(..EDGE)?)?))
+    }
 }
 
-fn segment(pattern: &Pattern) -> Option<&str> {
-    pattern.segments().filter(|&segment| pattern.is_plain(segment) && segment != "..").last()
+fn segment(pattern: &Pattern) -> Option<(Part, &str)> {
+    let plain =
+        pattern.segments().filter(|&segment| pattern.is_plain(segment) && segment != "..").last();
+    plain.map(|segment| (Part::Subject, segment)).or_else(|| {
+        let name = Some(pattern.text.as_str()).filter(|_| pattern.anchor() == Anchor::Anywhere)?;
+        let start = fixed(pattern, name.get(..EDGE)?).map(|start| (Part::NameStart, start));
+        start.or_else(|| Some((Part::NameEnd, fixed(pattern, name.get(name.len() - EDGE..)?)?)))
+    })
 }
 
-fn whole(pattern: &Pattern) -> Option<&str> {
-    Some(pattern.text.as_str()).filter(|text| pattern.is_plain(text))
+fn whole(pattern: &Pattern) -> Option<(Part, &str)> {
+    pattern.is_plain(&pattern.text).then_some((Part::Subject, &pattern.text))
+}
+
+/// `edge`, one end of a glob, if it can only match itself.
+fn fixed<'p>(pattern: &Pattern, edge: &'p str) -> Option<&'p str> {
+    (pattern.is_plain(edge) && !edge.contains(']')).then_some(edge)
 }
 
 /// FNV-1a, blind to ASCII case.
-fn key(kind: Kind, part: Part, word: &str) -> u64 {
-    let bytes = [kind as u8, part as u8]
-        .into_iter()
-        .chain(word.bytes().map(|byte| byte.to_ascii_lowercase()));
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-    })
+fn key(kind: Kind, part: Part, word: &[u8]) -> u64 {
+    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    let start = mix(mix(0xcbf2_9ce4_8422_2325, kind as u8), part as u8);
+    word.iter().map(u8::to_ascii_lowercase).fold(start, mix)
 }

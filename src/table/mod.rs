@@ -45,6 +45,8 @@ pub(crate) struct Row {
     /// Ranges of [`Table::conditions`]: each enclosing anchor's, then its own.
     pub conditions: SmallVec<[Range<usize>; 1]>,
     pub tags: SmallVec<[usize; 2]>,
+    /// A bit for each of the first 64 tags that it needs, which rules most rows out at once.
+    pub needed_tags: u64,
     pub updates: Vec<CounterUpdate>,
     pub rule: Rule,
     /// From its verdict to its last condition.
