@@ -29,7 +29,8 @@ block write "blocked" because "REASON-FOR-BLOCK"
 ask   write "asked"   because "REASON-FOR-ASK"
 warn  write "warned"  because "REASON-FOR-WARNING"
 
-match exec "touch" arg "*counted" remember green on success remember red on failure
+# A call's failure is never put down to `touch`, which seldom fails, so count its wrapper.
+match exec "nice" remember green on success remember red on failure
 block write "after-*"      not seen green because "REASON-NOT-GREEN"
 block write "after-success" seen red >= 2 because "The failure was counted twice."
 block write "failure-seen" not seen red   because "The failure was not counted."
@@ -61,10 +62,10 @@ STEPS = [
     Step("a blocked call does not, and the model sees why", "touch blocked", False, "REASON-FOR-BLOCK"),
     Step("with no person to ask, an `ask` refuses", "touch asked", False, "REASON-FOR-ASK"),
     Step("a warned call runs, and the warning arrives", "touch warned", True, "REASON-FOR-WARNING"),
-    Step("a command fails", "touch absent/counted", model_sees="No such file"),
+    Step("a command fails", "nice touch absent/counted", model_sees="No such file"),
     Step("that sets no success counter", "touch after-failure", False, "REASON-NOT-GREEN"),
     Step("it does set a failure counter", "touch failure-seen", runs=True),
-    Step("a command succeeds", "touch counted", runs=True),
+    Step("a command succeeds", "nice touch counted", runs=True),
     Step("that sets the success counter", "touch after-success", runs=True),
     Step("a broken policy stops the call", "touch unjudged", False, "does not compile", break_policy),
     Step("a missing program stops the call", "touch unguarded", False, first=remove_program),
