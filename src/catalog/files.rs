@@ -2,39 +2,66 @@
 
 use super::{Handler, Printer, Program, Role::*, Transfer, program::entry};
 
-const COPYING: &str = "-r|-R|--recursive:recursive -a|--archive:recursive -t|--target-directory=target \
-    -T|--no-target-directory -S|--suffix= -f|--force -n|--no-clobber -v|--verbose -i|--interactive";
+const COPYING: &str = "-r|-R|--recursive:recursive -a|--archive:recursive \
+    -t|--target-directory=target -T|--no-target-directory -S|--suffix= -f|--force -n|--no-clobber \
+    -v|--verbose -i|--interactive";
 
 pub const PROGRAMS: &[Program] = &[
     entry(
         "rm grm",
-        "-r|-R|--recursive:recursive -f|--force -d|--dir -v|--verbose -i --interactive? --no-preserve-root --help:dry --version:dry",
+        "-r|-R|--recursive:recursive -f|--force -d|--dir -v|--verbose -i --interactive? \
+         --no-preserve-root --help:dry --version:dry",
         &[Delete],
     )
     .abbreviating(),
     entry("rmdir unlink", "-p|--parents", &[Delete]),
-    entry("shred srm", "-u|--remove? -n|--iterations= -s|--size= -z|--zero -f|--force -r:recursive --random-source=", &[Delete]).abbreviating(),
+    entry(
+        "shred srm",
+        "-u|--remove? -n|--iterations= -s|--size= -z|--zero -f|--force -r:recursive \
+         --random-source=",
+        &[Delete],
+    )
+    .abbreviating(),
     entry("rimraf del-cli premove", "-g|--glob --dry-run:dry", &[Delete]).recursive().packaged(),
     entry("shx", "", &[Command]).packaged(),
     entry("trash trash-put", "", &[Delete]).recursive(),
+    entry("gio", "", &[]).with(&[entry(
+        "trash remove",
+        "-f|--force --list:dry --restore:dry",
+        &[Delete],
+    )
+    .recursive()]),
     entry("cp gcp", COPYING, &[]).by(Handler::Transfer(Transfer::Copy)).abbreviating(),
     entry("mv gmv", COPYING, &[]).by(Handler::Transfer(Transfer::Move)).abbreviating(),
-    entry("ln", "-s|--symbolic -f|--force -t|--target-directory=target -T|--no-target-directory -n|--no-dereference -S|--suffix=", &[])
-        .by(Handler::Transfer(Transfer::Link))
-        .abbreviating(),
-    entry("install", "-m|--mode= -o|--owner= -g|--group= -t|--target-directory=target -T|--no-target-directory -d|--directory:dry", &[])
-        .by(Handler::Transfer(Transfer::Copy)),
+    entry(
+        "ln",
+        "-s|--symbolic -f|--force -t|--target-directory=target -T|--no-target-directory \
+         -n|--no-dereference -S|--suffix=",
+        &[],
+    )
+    .by(Handler::Transfer(Transfer::Link))
+    .abbreviating(),
+    entry(
+        "install",
+        "-m|--mode= -o|--owner= -g|--group= -t|--target-directory=target -T|--no-target-directory \
+         -d|--directory:dry",
+        &[],
+    )
+    .by(Handler::Transfer(Transfer::Copy)),
     entry(
         "rsync",
-        "-a|--archive:recursive -r|--recursive:recursive -n|--dry-run:dry --list-only:dry -e|--rsh= -f|--filter= \
+        "-a|--archive:recursive -r|--recursive:recursive -n|--dry-run:dry --list-only:dry \
+         -e|--rsh= -f|--filter= \
          --delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|--delete-excluded \
-         --remove-source-files --exclude= --include= --exclude-from= --include-from= --files-from= --chmod= --chown= \
-         --rsync-path= --port= --bwlimit= --timeout= --link-dest= --backup-dir= --suffix= --log-file=write \
-         -T|--temp-dir= --max-size= --min-size= --info= -v|--verbose -z|--compress",
+         --remove-source-files --exclude= --include= --exclude-from= --include-from= \
+         --files-from= --chmod= --chown= --rsync-path= --port= --bwlimit= --timeout= --link-dest= \
+         --backup-dir= --suffix= --log-file=write -T|--temp-dir= --max-size= --min-size= --info= \
+         -v|--verbose -z|--compress",
         &[],
     )
     .by(Handler::Transfer(Transfer::Sync)),
-    entry("scp", "-r:recursive -i= -P= -o= -F= -J= -l= -c= -S=", &[]).by(Handler::Transfer(Transfer::Sync)),
+    entry("scp", "-r:recursive -i= -P= -o= -F= -J= -l= -c= -S=", &[])
+        .by(Handler::Transfer(Transfer::Sync)),
     entry("mkdir", "-p|--parents -m|--mode=", &[Write]).reliable(),
     entry("touch", "-r|--reference= -d|--date= -t=", &[Write]).reliable(),
     entry("truncate", "-s|--size= -r|--reference=", &[Write]),
@@ -43,27 +70,61 @@ pub const PROGRAMS: &[Program] = &[
     entry("tee", "-a|--append", &[]).by(Handler::Tee),
     entry("sponge", "-a", &[]).by(Handler::Tee),
     entry("dd", "", &[]).by(Handler::Dd),
-    entry("ls gls", "-d|--directory -l -a|--all -R|--recursive -I|--ignore= -w|--width= --color?", &[]).by(Handler::Prints(Printer::List)),
+    entry(
+        "ls gls",
+        "-d|--directory -l -a|--all -R|--recursive -I|--ignore= -w|--width= --color?",
+        &[],
+    )
+    .by(Handler::Prints(Printer::List)),
     entry("tree", "-L= -I= -P= -o=write", &[]),
     entry("du stat file", "-d|--max-depth= -c|--format=", &[]),
     entry("find gfind", "", &[]).by(Handler::Find).verbatim(),
     entry("fd fdfind", "", &[]).by(Handler::Fd).verbatim(),
     entry(
         "tar gtar bsdtar",
-        "-c|--create -x|--extract|--get -t|--list -r|--append -u|--update -f|--file=input -C|--directory=target \
-         -O|--to-stdout --remove-files --exclude= -X|--exclude-from= -T|--files-from= -I|--use-compress-program= \
-         --strip-components= --transform= --owner= --group= -z|--gzip -v|--verbose",
+        "-c|--create -x|--extract|--get -t|--list -r|--append -u|--update -f|--file=input \
+         -C|--directory=target -O|--to-stdout --remove-files --exclude= -X|--exclude-from= \
+         -T|--files-from= -I|--use-compress-program= --strip-components= --transform= --owner= \
+         --group= -z|--gzip -v|--verbose",
         &[],
     )
     .by(Handler::Tar)
     .abbreviating(),
-    entry("zip", "-r|--recurse-paths:recursive -x|--exclude= -i|--include= -P|--password=", &[Write, Read]),
+    entry(
+        "zip",
+        "-r|--recurse-paths:recursive -x|--exclude= -i|--include= -P|--password= -m|--move",
+        &[Write, Read],
+    )
+    .by(Handler::Zip),
     entry("unzip", "-d=write -x= -P=", &[Read, Plain]),
-    entry("gzip gunzip xz unxz bzip2 bunzip2 zstd", "-c|--stdout -d|--decompress -o=write -S|--suffix= -T|--threads=", &[Read]),
-    entry("patch", "-p|--strip= -i|--input=input -d|--directory=folder -o|--output=write --dry-run:dry -R|--reverse -F|--fuzz= -r|--reject-file=", &[Write, Input])
-        .by(Handler::Patch),
+    entry(
+        "gzip gunzip xz unxz bzip2 bunzip2 zstd",
+        "-c|--stdout -d|--decompress -o=write -S|--suffix= -T|--threads=",
+        &[Read],
+    ),
+    entry(
+        "patch",
+        "-p|--strip= -i|--input=input -d|--directory=folder -o|--output=write --dry-run:dry \
+         -R|--reverse -F|--fuzz= -r|--reject-file=",
+        &[Write, Input],
+    )
+    .by(Handler::Patch),
     entry("apply_patch applypatch", "", &[Code]).by(Handler::Patch),
-    entry("vi vim nvim ex ed nano emacs", "-c|--cmd= -u= -S= --eval=", &[Write]).plus_options(),
-    entry("prettier", "-w|--write:inplace --config= --ignore-path= --log-level= --parser= --plugin=", &[Edit]).recursive().packaged(),
+    entry("vi vim nvim ex ed nano emacs", "-c|--cmd= -u= -S= --eval=", &[Write])
+        .by(Handler::Editor)
+        .plus_options(),
+    entry(
+        "prettier",
+        "-w|--write:inplace --config= --ignore-path= --log-level= --parser= --plugin=",
+        &[Edit],
+    )
+    .recursive()
+    .packaged(),
+    entry(
+        "black rustfmt isort",
+        "--check:dry --diff:dry -l|--line-length= --edition= --config= --config-path=",
+        &[Write],
+    )
+    .recursive(),
     entry("gofmt goimports", "-w:inplace -r= -local=", &[Edit]).single_dash().recursive(),
 ];

@@ -13,12 +13,17 @@ pub(crate) enum Handler {
     Task,
     /// Runs its command on another machine or in a container.
     Remote,
+    /// Runs its command in a new container, which may have folders of this machine mounted.
+    Container,
+    /// Given no command, it may start a shell that reads its input.
+    Login,
     Transfer(Transfer),
     Git(Git),
     Awk,
     Chmod,
     Curl,
     Dd,
+    Editor,
     Fd,
     Find,
     Grep,
@@ -31,6 +36,7 @@ pub(crate) enum Handler {
     Tee,
     Wget,
     Xargs,
+    Zip,
 }
 
 /// The builtins that change the shell itself.
@@ -85,6 +91,7 @@ pub(crate) enum Git {
     Alias,
     Checkout,
     Diff,
+    Log,
     Remove,
     Restore,
     RevParse,

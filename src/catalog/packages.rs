@@ -10,8 +10,9 @@ use super::{
 
 const PYTHON: super::Handler = Runner(Tongue::Script(Language::Python));
 const PACKAGE_OPTIONS: &str = "-p|--package= -c|--call=line -y|--yes --registry= --cache=";
-const UV_OPTIONS: &str = "--with= --with-requirements= --from= -p|--python= --project= --directory=folder --package= \
-    --extra= --group= --env-file= --index= --index-url= -m|--module=module";
+const UV_OPTIONS: &str = "--with= --with-requirements= --from= -p|--python= --project= \
+    --directory=folder --package= --extra= --group= --env-file= --index= --index-url= \
+    -m|--module=module";
 
 /// What npm, pnpm and yarn have in common.
 const NODE: &[Program] = &[
@@ -26,15 +27,29 @@ const NODE: &[Program] = &[
     entry("view|info|show", "", &[]),
     entry("workspace", "", &[Plain, Script]).by(Task),
     entry(
-        "ci publish pack version link unlink audit outdated why init create config cache store patch prune dedupe login whoami",
+        "ci publish pack version link unlink audit outdated why init create config cache store \
+         patch prune dedupe login whoami",
         "--tag= --access= --otp= --pack-destination= -m|--message=",
         &[],
     ),
 ];
 
 pub const PROGRAMS: &[Program] = &[
-    entry("npm", "--prefix|-C=folder -w|--workspace=target --registry= --loglevel= --cache= --userconfig= -s|--silent -f|--force", &[]).with(NODE),
-    entry("pnpm", "-C|--dir=folder -F|--filter=target -r|--recursive:target --registry= --reporter= -s|--silent", &[Script]).by(Task).with(NODE),
+    entry(
+        "npm",
+        "--prefix|-C=folder -w|--workspace=target --registry= --loglevel= --cache= --userconfig= \
+         -s|--silent -f|--force",
+        &[],
+    )
+    .with(NODE),
+    entry(
+        "pnpm",
+        "-C|--dir=folder -F|--filter=target -r|--recursive:target --registry= --reporter= \
+         -s|--silent",
+        &[Script],
+    )
+    .by(Task)
+    .with(NODE),
     entry("yarn", "--cwd=folder --registry= -s|--silent", &[Script]).by(Task).with(NODE),
     entry("npx bunx pnpx", PACKAGE_OPTIONS, &[Command]).by(Package),
     entry("corepack", "", &[Command]),
@@ -45,16 +60,29 @@ pub const PROGRAMS: &[Program] = &[
     ]),
     entry("uvx", UV_OPTIONS, &[Command]).by(Package),
     entry("pipx", "--spec= --python=", &[]).with(&[entry("run", "", &[Command]).by(Package)]),
-    entry("poetry pdm pipenv hatch rye pixi", "-C|--directory=folder -e|--environment=", &[]).with(&[entry("run", "", &[Command]).by(PYTHON)]),
-    entry("pip pip3", "-r|--requirement= -e|--editable= -c|--constraint= -i|--index-url= -t|--target= -U|--upgrade --python=", &[]),
-    entry("pytest py.test", "-k= -m= -p= -c= -o= -n= -W= -r= -x|--exitfirst -v|--verbose -q|--quiet --tb= --ignore= --deselect= --maxfail=", &[]),
-    entry("coverage", "", &[]).with(&[entry("run", "-m=module --source= --rcfile=", &[Command]).by(PYTHON)]),
+    entry("poetry pdm pipenv hatch rye pixi", "-C|--directory=folder -e|--environment=", &[])
+        .with(&[entry("run", "", &[Command]).by(PYTHON)]),
+    entry(
+        "pip pip3",
+        "-r|--requirement= -e|--editable= -c|--constraint= -i|--index-url= -t|--target= \
+         -U|--upgrade --python=",
+        &[],
+    ),
+    entry(
+        "pytest py.test",
+        "-k= -m= -p= -c= -o= -n= -W= -r= -x|--exitfirst -v|--verbose -q|--quiet --tb= --ignore= \
+         --deselect= --maxfail=",
+        &[],
+    ),
+    entry("coverage", "", &[])
+        .with(&[entry("run", "-m=module --source= --rcfile=", &[Command]).by(PYTHON)]),
     entry("bundle bundler", "--gemfile=", &[]).with(&[entry("exec", "", &[Command])]),
     entry("composer", "-d|--working-dir=folder", &[]).with(&[entry("exec", "", &[Command])]),
     entry(
         "cargo",
-        "-p|--package= -F|--features= -j|--jobs= -Z= -C=folder -r|--release -q|--quiet -v|--verbose --manifest-path= \
-         --target= --target-dir= --profile= --config= --color= --bin= --example= --test= --bench= --registry=",
+        "-p|--package= -F|--features= -j|--jobs= -Z= -C=folder -r|--release -q|--quiet \
+         -v|--verbose --manifest-path= --target= --target-dir= --profile= --config= --color= \
+         --bin= --example= --test= --bench= --registry=",
         &[],
     )
     .plus_options()
@@ -66,8 +94,19 @@ pub const PROGRAMS: &[Program] = &[
         entry("remove|rm", "", &[]),
         entry("publish", "-n|--dry-run", &[]),
     ]),
-    entry("go", "-C=folder -o=write -run= -count= -tags= -timeout= -bench= -ldflags= -coverprofile=write -mod= -p=", &[]).single_dash(),
-    entry("make gmake", "-C|--directory= -f|--file|--makefile= -j|--jobs? -n|--dry-run|--just-print -B|--always-make", &[]),
+    entry(
+        "go",
+        "-C=folder -o=write -run= -count= -tags= -timeout= -bench= -ldflags= -coverprofile=write \
+         -mod= -p=",
+        &[],
+    )
+    .single_dash(),
+    entry(
+        "make gmake",
+        "-C|--directory= -f|--file|--makefile= -j|--jobs? -n|--dry-run|--just-print \
+         -B|--always-make",
+        &[],
+    ),
     entry("apt apt-get dnf yum brew", "-y|--yes -o= -t=", &[]),
     entry("policy", "--policy= --root= --home= --format= --fact= -h|--help", &[]),
 ];

@@ -77,6 +77,8 @@ pub(crate) enum Role {
     Include,
     /// Text to send, or `@FILE`.
     Data,
+    /// A folder or volume that a container is given.
+    Mount,
     Recursive,
     InPlace,
     /// The program only says what it would do.
@@ -256,6 +258,7 @@ impl Opt {
             "input" => Role::Input,
             "include" => Role::Include,
             "data" => Role::Data,
+            "mount" => Role::Mount,
             "recursive" => Role::Recursive,
             "inplace" => Role::InPlace,
             "dry" => Role::DryRun,

@@ -44,7 +44,8 @@ pub const PROGRAMS: &[Program] = &[
     entry("kill", "-s|--signal= -n=", &[]).single_dash(),
     entry(
         "pkill pgrep killall",
-        "-f|--full -x|--exact -u|--euid= -U|--uid= -g= -P|--parent= --signal= -KILL -TERM -HUP -INT",
+        "-f|--full -x|--exact -u|--euid= -U|--uid= -g= -P|--parent= --signal= -KILL -TERM -HUP \
+         -INT",
         &[],
     ),
 ];

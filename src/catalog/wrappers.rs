@@ -5,15 +5,28 @@ use super::{Handler, Program, Role::*, program::entry};
 pub const PROGRAMS: &[Program] = &[
     entry(
         "sudo doas",
-        "-u|--user= -g|--group= -C|--close-from= -D|--chdir=folder -h|--host= -p|--prompt= -R|--chroot= -r|--role= \
-         -t|--type= -T|--command-timeout= -U|--other-user= -E|--preserve-env -i|--login -s|--shell -l|--list:dry",
+        "-u|--user= -g|--group= -C|--close-from= -D|--chdir=folder -h|--host= -p|--prompt= \
+         -R|--chroot= -r|--role= -t|--type= -T|--command-timeout= -U|--other-user= \
+         -E|--preserve-env -i|--login -s|--shell -l|--list:dry",
         &[Command],
-    ),
-    entry("su runuser", "-c|--command=line -s|--shell= -g|--group= -u|--user=", &[AfterDashes]),
-    entry("env", "-u|--unset= -C|--chdir=folder -S|--split-string=line -i|--ignore-environment -P=", &[Command]).abbreviating(),
+    )
+    .by(Handler::Login),
+    entry("su runuser", "-c|--command=line -s|--shell= -g|--group= -u|--user=", &[AfterDashes])
+        .by(Handler::Login),
+    entry(
+        "env",
+        "-u|--unset= -C|--chdir=folder -S|--split-string=line -i|--ignore-environment -P=",
+        &[Command],
+    )
+    .abbreviating(),
     entry("nice", "-n|--adjustment=", &[Command]),
     entry("ionice", "-c|--class= -n|--classdata=", &[Command]),
-    entry("nohup setsid unbuffer chronic busybox toybox pkexec unshare valgrind proxychains torsocks sail spring", "", &[Command]),
+    entry(
+        "nohup setsid unbuffer chronic busybox toybox pkexec unshare valgrind proxychains \
+         torsocks spring",
+        "",
+        &[Command],
+    ),
     entry("time gtime", "-f|--format= -o|--output=write", &[Command]),
     entry("timeout gtimeout", "-k|--kill-after= -s|--signal=", &[Plain, Command]).abbreviating(),
     entry("taskset chrt chroot gosu su-exec faketime", "--userspec=", &[Plain, Command]),
@@ -22,40 +35,83 @@ pub const PROGRAMS: &[Program] = &[
     entry("arch", "-arch=", &[Command]).single_dash(),
     entry("strace ltrace", "-e= -o|--output=write -p= -s= -u= -E=env -P=", &[Command]),
     entry("xvfb-run", "-s|--server-args= -n|--server-num= -e= -f=", &[Command]),
-    entry("systemd-run", "-u|--unit= -p|--property= -E|--setenv=env --working-directory=folder --uid=", &[Command]),
+    entry(
+        "systemd-run",
+        "-u|--unit= -p|--property= -E|--setenv=env --working-directory=folder --uid=",
+        &[Command],
+    ),
     entry("sshpass", "-p= -f= -d=", &[Command]),
     entry("flock", "-c|--command=line -w|--wait|--timeout= -E=", &[Plain, Command]),
     entry("watch", "-n|--interval= -d|--differences?", &[Line]),
     entry("script", "-c|--command=line", &[Write, Command]),
     entry("cross-env env-cmd", "-f|--file= -e|--environments=", &[Command]).packaged(),
-    entry("dotenv", "-e|-f|--file= -v=env -c=", &[Command]).with(&[entry("run", "", &[Command])]).packaged(),
-    entry("concurrently", "-n|--names= -c|--prefix-colors= -p|--prefix= -s|--success=", &[Line]).packaged(),
+    entry("dotenv", "-e|-f|--file= -v=env -c=", &[Command])
+        .with(&[entry("run", "", &[Command])])
+        .packaged(),
+    entry("concurrently", "-n|--names= -c|--prefix-colors= -p|--prefix= -s|--success=", &[Line])
+        .packaged(),
+    entry("ddev lando", "", &[Command]).with(&[entry(
+        "exec",
+        "-s|--service= -d|--dir=",
+        &[Command],
+    )]),
     entry("direnv", "", &[]).with(&[entry("exec", "", &[Plain, Command])]),
-    entry("doppler", "-p|--project= -c|--config= -t|--token= --scope=", &[]).with(&[entry("run", "--command=line", &[Command])]),
-    entry("op infisical dotenvx railway sops", "--env-file|-f= -e|--env|--environment= -s|--service= --path= --projectId=", &[])
-        .with(&[entry("run", "", &[Command]), entry("exec-env", "", &[Plain, Line])]),
-    entry("aws-vault chamber", "-d|--duration= --region=", &[]).with(&[entry("exec", "", &[Plain, Command])]),
-    entry("mise rtx", "-C|--cd=folder -E|--env=", &[]).with(&[entry("exec|x", "-c|--command=line", &[AfterDashes]), entry("run|r", "", &[])]),
+    entry("doppler", "-p|--project= -c|--config= -t|--token= --scope=", &[]).with(&[entry(
+        "run",
+        "--command=line",
+        &[Command],
+    )]),
+    entry(
+        "op infisical dotenvx railway sops",
+        "--env-file|-f= -e|--env|--environment= -s|--service= --path= --projectId=",
+        &[],
+    )
+    .with(&[entry("run", "", &[Command]), entry("exec-env", "", &[Plain, Line])]),
+    entry("aws-vault chamber", "-d|--duration= --region=", &[]).with(&[entry(
+        "exec",
+        "",
+        &[Plain, Command],
+    )]),
+    entry("mise rtx", "-C|--cd=folder -E|--env=", &[])
+        .with(&[entry("exec|x", "-c|--command=line", &[AfterDashes]), entry("run|r", "", &[])]),
     entry("asdf rbenv pyenv nodenv fnm", "--using=", &[]).with(&[entry("exec", "", &[Command])]),
-    entry("conda mamba micromamba", "-n|--name= -p|--prefix= -c|--channel=", &[]).with(&[entry("run", "--cwd=folder", &[Command])]),
+    entry("conda mamba micromamba", "-n|--name= -p|--prefix= -c|--channel=", &[]).with(&[entry(
+        "run",
+        "--cwd=folder",
+        &[Command],
+    )]),
     entry("nix-shell", "--run|--command=line", &[]),
     entry("nix", "", &[]).with(&[entry("develop shell", "-c|--command", &[Plain, Command])]),
     entry("tmux", "-L= -S= -f=", &[]).keeping_options().with(&[
-        entry("new-session|new new-window|neww split-window", "-s= -n= -t= -c=folder -e=env -x= -y= -F=", &[Line]),
+        entry(
+            "new-session|new new-window|neww split-window",
+            "-s= -n= -t= -c=folder -e=env -x= -y= -F=",
+            &[Line],
+        ),
         entry("send-keys|send", "-t=", &[Line]),
     ]),
     entry("rtk", "-v|--verbose -u|--ultra-compact", &[Command]).with(&[
         entry("proxy err summary", "", &[Command]),
         entry("test", "", &[Line]),
-        entry("read json smart log", "-l|--level= -m|--max-lines= --tail-lines= -d|--depth=", &[Read]),
+        entry(
+            "read json smart log",
+            "-l|--level= -m|--max-lines= --tail-lines= -d|--depth=",
+            &[Read],
+        ),
     ]),
     entry(
         "xargs gxargs",
-        "-0|--null -a|--arg-file=input -d|--delimiter= -E= -I|-J=target -i|--replace?target -L|--max-lines= -l? \
-         -n|--max-args= -P|--max-procs= -s|--max-chars= -r|--no-run-if-empty -R= -S=",
+        "-0|--null -a|--arg-file=input -d|--delimiter= -E= -I|-J=target -i|--replace?target \
+         -L|--max-lines= -l? -n|--max-args= -P|--max-procs= -s|--max-chars= -r|--no-run-if-empty \
+         -R= -S=",
         &[Command],
     )
     .by(Handler::Xargs)
     .abbreviating(),
-    entry("parallel", "-0|--null -j|--jobs|-P= -n|-N= -a|--arg-file=input -I=target --dry-run:dry", &[Command]).by(Handler::Xargs),
+    entry(
+        "parallel",
+        "-0|--null -j|--jobs|-P= -n|-N= -a|--arg-file=input -I=target --dry-run:dry",
+        &[Command],
+    )
+    .by(Handler::Xargs),
 ];

@@ -4,7 +4,7 @@ use crate::path;
 
 /// Whether `path` ends as only a file's name does. `lib.old` and `v1.2` may well be folders.
 pub fn is_file_name(path: &str) -> bool {
-    const EXTENSIONS: &str = "c cc cfg cjs conf cpp cs css csv dart db diff env erb ex exs gif go gradle gz h hpp \
+    const EXTENSIONS: &str = "c cc cfg cjs conf cpp cs css csv dart db diff env erb ex exs gif haml hcl pb pkl swp go gradle gz h hpp \
         htm html ico ini ipynb java jpeg jpg js json jsonc jsonl jsx kt less lock lockb log lua md mdx mjs mod \
         mts o orig out patch pdf pem pf php pid pl png prisma properties proto py pyc pyi rb rej rs rst sass \
         scala scss sh snap so sql sqlite sqlite3 sum svelte svg swift tar tf tgz toml ts tsbuildinfo tsv tsx txt \
@@ -21,7 +21,13 @@ pub fn is_file_name(path: &str) -> bool {
         ".coverage",
         ".eslintcache",
     ];
-    let name = path::file_name(path);
+    const COPIES: [&str; 6] = ["bak", "backup", "old", "tmp", "new", "example"];
+    let name = path::file_name(path).trim_end_matches('~');
+    // A copy or a rotated log is named for its original.
+    let name = match name.rsplit_once('.') {
+        Some((original, end)) if COPIES.contains(&end) || end.parse::<u8>().is_ok() => original,
+        _ => name,
+    };
     let extension = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty());
     WHOLE.contains(&name)
         || name.starts_with(".env.")

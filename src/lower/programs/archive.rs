@@ -1,4 +1,4 @@
-//! tar and patch, whose files are named inside their input.
+//! Archives and patches, whose files are named inside their input.
 
 use compact_str::format_compact;
 
@@ -6,6 +6,7 @@ use crate::{
     action::Kind,
     catalog::Role,
     lower::{Lowering, arguments::Arg, files::Reach, invoke::Run, stream::Stream},
+    path,
 };
 
 impl Lowering<'_> {
@@ -36,9 +37,12 @@ impl Lowering<'_> {
         let here = Arg::new(".", run.invocation.range.clone());
         self.subshell(|this| {
             folder.iter().for_each(|folder| this.change_folder(&folder.text));
-            for member in
-                operands.iter().copied().chain((unpacks && operands.is_empty()).then_some(&here))
-            {
+            if unpacks && !prints && operands.is_empty() {
+                // What is unpacked into a place such as `~/.local` is not aimed at what it holds.
+                let is_in_project = path::below(&this.call.workspace.root, &this.cwd()).is_some();
+                this.file(&here, run.access(Kind::Write).recursive(is_in_project));
+            }
+            for member in operands {
                 let kinds = [
                     (packs || prints, Kind::Read),
                     (packs && removes, Kind::Delete),
@@ -49,6 +53,12 @@ impl Lowering<'_> {
                 }
             }
         });
+    }
+
+    pub(super) fn zip(&mut self, run: &Run<'_>) {
+        if self.has_flag(run, "--move") {
+            run.all(Role::Read).for_each(|member| self.file(member, run.deep_access(Kind::Delete)));
+        }
     }
 
     pub(super) fn apply_patch(&mut self, run: &Run<'_>) {

@@ -84,6 +84,10 @@ impl<'a> Search<'a> {
             }
             "-name" | "-iname" => narrow(&|file| file.name = file.name.take().or(value.clone())),
             "-path" | "-ipath" | "-wholename" => narrow(&|file| file.path = value.clone()),
+            "-regex" | "-iregex" => {
+                let glob = value.as_deref().and_then(glob_of_regex);
+                narrow(&|file| file.name = file.name.take().or(glob.clone()));
+            }
             "-type" => narrow(&|file| file.is_leaf |= value.as_deref() != Some("d")),
             "-empty" => narrow(&|file| (file.is_leaf, file.is_empty) = (true, true)),
             "-maxdepth" => self.is_shallow = value.as_deref() == Some("1"),
@@ -139,6 +143,13 @@ impl<'a> Search<'a> {
         paths.dedup_by(|a, b| a.text == b.text);
         paths
     }
+}
+
+/// The names that a regex for whole paths matches, if it is as plain as `.*/build` or `.*\.pyc`.
+fn glob_of_regex(regex: &str) -> Option<Text> {
+    let glob = regex.trim_matches(['^', '$']).replace(".*", "*").replace("\\.", ".");
+    let name = glob.strip_prefix("*/").unwrap_or(&glob);
+    name.chars().all(|c| c.is_alphanumeric() || "*._-".contains(c)).then(|| name.into())
 }
 
 fn takes_value(test: &str) -> bool {

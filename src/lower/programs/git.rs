@@ -33,7 +33,8 @@ impl Lowering<'_> {
             }
             Git::Restore => self.pathspecs(run, 0, Kind::Write),
             Git::Remove => self.pathspecs(run, 0, Kind::Delete),
-            Git::Diff | Git::Show => self.git_print(command, run),
+            Git::Log if !self.has_flag(run, "--patch") => {}
+            Git::Diff | Git::Log | Git::Show => self.git_print(command, run),
         }
         None
     }
@@ -69,7 +70,8 @@ impl Lowering<'_> {
 
     /// Whether the lone operand of `git checkout` names files and not a branch.
     fn is_pathspec(&mut self, word: &Arg) -> bool {
-        const FOLDERS: [&str; 7] = ["src", "lib", "app", "tests", "spec", "packages", "public"];
+        const FOLDERS: &str =
+            "src lib app apps tests spec packages public scripts crates cmd pkg internal";
         const BRANCHES: [&str; 9] = [
             "dependabot/",
             "renovate/",
@@ -86,15 +88,18 @@ impl Lowering<'_> {
         if text.starts_with(['.', '/', ':']) || text.ends_with('/') || text.contains(['*', WILD]) {
             return true;
         }
+        let has_extension = path::file_name(text).rsplit_once('.').is_some_and(|(_, extension)| {
+            extension.len() > 2 && extension.bytes().all(|byte| byte.is_ascii_lowercase())
+        });
         let path = self.resolve(text);
         match (self.disk.kind(&path), self.top_level()) {
             (Ok(_), Some(top)) => !self.is_branch(&top, text),
-            _ if names::is_file_name(text) => {
+            _ if names::is_file_name(text) || has_extension && text.contains('/') => {
                 !BRANCHES.iter().any(|start| text.starts_with(start) && text.contains('/'))
             }
             _ => {
                 !self.disk.is_absent(&path)
-                    && text.split('/').next().is_some_and(|first| FOLDERS.contains(&first))
+                    && FOLDERS.split(' ').any(|folder| text.split('/').next() == Some(folder))
             }
         }
     }

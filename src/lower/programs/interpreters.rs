@@ -51,12 +51,24 @@ impl Lowering<'_> {
         })
     }
 
-    /// `perl -ne` and `ruby -pi -e` run their code on each line of their operands.
+    /// `su`, `sudo -s` and `sudo -i` start a shell if they are given no command.
+    pub(super) fn login(&mut self, run: &Run<'_>) -> Option<Ran> {
+        let input = run.invocation.input;
+        let is_shell = run.program.operands == [Role::AfterDashes]
+            || self.has_flag(run, "-s")
+            || self.has_flag(run, "-i");
+        self.hand_on(run).or_else(|| {
+            (is_shell && !input.is_empty()).then(|| self.run_input(input, Tongue::Shell, &[], run))
+        })
+    }
+
+    /// `perl -ne` and `ruby -pi -e` run their code on each line of their operands. `<>` and `ARGF`
+    /// read those too.
     fn loop_over_files(&mut self, code: &str, tongue: Tongue, run: &Run<'_>) {
         let can_loop = matches!(tongue, Tongue::Script(Language::Perl | Language::Ruby));
-        if can_loop
-            && (self.has_flag(run, "-n") || self.has_flag(run, "-p") || run.has(Role::InPlace))
-        {
+        let is_told =
+            self.has_flag(run, "-n") || self.has_flag(run, "-p") || run.has(Role::InPlace);
+        if can_loop && (is_told || code.contains("<>") || code.contains("ARGF")) {
             let mut edits = Edits::default();
             edits.read(code);
             run.rest.iter().for_each(|file| self.edit_lines(file, &edits, run));

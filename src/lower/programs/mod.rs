@@ -1,6 +1,7 @@
 //! The programs whose effects the roles of their arguments do not tell in full.
 
 mod archive;
+mod containers;
 mod databases;
 mod find;
 mod git;
@@ -26,6 +27,8 @@ impl Lowering<'_> {
             Handler::Package => return self.package(run),
             Handler::Task => return self.task(run),
             Handler::Remote => return Some(self.remote(run)),
+            Handler::Container => return Some(self.container(run)),
+            Handler::Login => return self.login(run),
             Handler::Git(command) => return self.git(command, run),
             Handler::Xargs => return self.xargs(run),
             Handler::Find => return Some(Ran::printing(self.find(run))),
@@ -36,6 +39,7 @@ impl Lowering<'_> {
             Handler::Chmod => self.chmod(run),
             Handler::Curl => self.curl(run),
             Handler::Dd => self.dd(run),
+            Handler::Editor => self.editor(run),
             Handler::Httpie => self.httpie(run),
             Handler::MySql => self.database(Dialect::MySql, run),
             Handler::Patch => self.apply_patch(run),
@@ -44,6 +48,7 @@ impl Lowering<'_> {
             Handler::Tar => self.tar(run),
             Handler::Transfer(transfer) => self.transfer(transfer, run),
             Handler::Wget => self.wget(run),
+            Handler::Zip => self.zip(run),
         }
         None
     }

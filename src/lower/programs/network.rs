@@ -53,12 +53,19 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn remote(&mut self, run: &Run<'_>) -> Ran {
+    /// Runs `work` on another machine, in the folder and with the variables that `run` gives.
+    pub(super) fn away(&mut self, run: &Run<'_>, work: impl FnOnce(&mut Self) -> Ran) -> Ran {
         self.elsewhere(|this| {
             run.values(Role::Folder).for_each(|folder| this.change_folder(&folder.text));
             for pair in run.values(Role::Env) {
                 this.export_pair(&pair.text);
             }
+            work(this)
+        })
+    }
+
+    pub(super) fn remote(&mut self, run: &Run<'_>) -> Ran {
+        self.away(run, |this| {
             // Given no command, ssh starts a shell that reads its input.
             this.hand_on(run).unwrap_or_else(|| match run.program.operands.last() {
                 Some(Role::Line) => this.run_input(run.invocation.input, Tongue::Shell, &[], run),

@@ -8,7 +8,7 @@ use crate::{
     limits,
     lower::{Frame, Lowering, arguments::Arg, code::Source, invoke::Run, shell::Ran},
     path,
-    text::Text,
+    text::{Text, UNKNOWN},
 };
 
 /// A `package.json`.
@@ -40,9 +40,12 @@ impl Lowering<'_> {
             }
             None => return None,
         };
-        // In another workspace it is not this folder's script.
-        let is_here = !run.has(Role::Target) && (run.rest.is_empty() || run.operands.is_empty());
-        let manifest = is_here.then(|| self.manifest(run)).flatten();
+        // `yarn workspace NAME` has the name as an operand.
+        let named = run.operands.first().copied().filter(|_| !run.rest.is_empty());
+        let manifest = match run.value(Role::Target).or(named) {
+            Some(workspace) => self.workspace_manifest(&workspace.text, run),
+            None => self.manifest(run),
+        };
         let Some(manifest) =
             manifest.filter(|manifest| manifest.json["scripts"][name.text.as_str()].is_string())
         else {
@@ -88,15 +91,24 @@ impl Lowering<'_> {
         folders
             .take(limits::NESTING)
             .filter(|folder| folder.starts_with('/') && !folder.contains('\0'))
-            .find_map(|folder| {
-                let path = format_compact!("{folder}/package.json");
-                let (text, from_disk) = self.script_text(&path, run)?;
-                self.spend(text.len() / limits::SCRIPT_STEP_BYTES);
-                Some(Manifest {
-                    path,
-                    json: serde_json::from_str(&text).unwrap_or_default(),
-                    from_disk,
-                })
-            })
+            .find_map(|folder| self.manifest_in(folder, run))
+    }
+
+    /// That of the workspace with this path, or with this name in one of the usual folders.
+    fn workspace_manifest(&mut self, workspace: &str, run: &Run<'_>) -> Option<Manifest> {
+        let name = path::file_name(workspace);
+        let usual = ["packages", "apps"].map(|parent| format_compact!("{parent}/{name}"));
+        let folders = std::iter::once(workspace.into()).chain(usual);
+        folders.filter(|_| !name.is_empty() && !workspace.contains(UNKNOWN)).find_map(|folder| {
+            let folder = self.resolve(&folder);
+            self.manifest_in(&folder, run)
+        })
+    }
+
+    fn manifest_in(&mut self, folder: &str, run: &Run<'_>) -> Option<Manifest> {
+        let path = format_compact!("{folder}/package.json");
+        let (text, from_disk) = self.script_text(&path, run)?;
+        self.spend(text.len() / limits::SCRIPT_STEP_BYTES);
+        Some(Manifest { path, json: serde_json::from_str(&text).unwrap_or_default(), from_disk })
     }
 }

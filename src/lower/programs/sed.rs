@@ -113,7 +113,7 @@ fn delimited<'a>(chars: &mut Chars<'a>, delimiter: char) -> &'a str {
     }
 }
 
-/// A pattern or replacement without its escapes, and with `matched` for its first `&`.
+/// A pattern or replacement without its escapes and groups, and with `matched` for its first `&`.
 fn plain(text: &str, matched: &str) -> String {
     let (mut out, mut chars, mut matched) =
         (String::new(), text.chars(), Some(matched).filter(|text| !text.is_empty()));
@@ -122,9 +122,10 @@ fn plain(text: &str, matched: &str) -> String {
             '\\' => out.extend(chars.next().and_then(|c| match c {
                 'n' => Some('\n'),
                 't' => Some('\t'),
-                'b' | '<' | '>' => None,
+                'b' | '<' | '>' | '1'..='9' => None,
                 c => Some(c),
             })),
+            '$' if chars.as_str().starts_with(|c: char| c.is_ascii_digit()) => drop(chars.next()),
             '&' => out.push_str(matched.take().unwrap_or("&")),
             c => out.push(c),
         }

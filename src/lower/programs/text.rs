@@ -1,4 +1,4 @@
-//! grep, awk, tee and dd.
+//! grep, awk, tee, dd and editors.
 
 use compact_str::format_compact;
 
@@ -40,9 +40,13 @@ impl Lowering<'_> {
             return None;
         }
         if self.has_flag(run, "-l") {
+            let name = match globs.as_slice() {
+                [glob] if !glob.contains(['!', '{', '/']) => glob.replace('*', "\u{1}"),
+                _ => format!("{WILD}{WILD}"),
+            };
             let names = places.iter().map(|place| match reach {
                 Reach::Itself => place.text.clone(),
-                _ => format_compact!("{}/{DEEP}/{WILD}{WILD}", place.text),
+                _ => format_compact!("{}/{DEEP}/{name}", place.text),
             });
             return Some(Stream::lines(names));
         }
@@ -109,6 +113,11 @@ impl Lowering<'_> {
                 }
             }
         }
+    }
+
+    /// An editor shows each file that it may write.
+    pub(super) fn editor(&mut self, run: &Run<'_>) {
+        run.operands.iter().for_each(|file| self.file(file, run.access(Kind::Read)));
     }
 
     pub(super) fn tee(&mut self, run: &Run<'_>) -> Stream {

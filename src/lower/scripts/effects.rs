@@ -32,6 +32,16 @@ impl<'a> Evaluator<'a> {
             return Value::Unknown;
         }
         match operation {
+            // A parser's `read` is given the path.
+            Operation::Read if !first.is_text() && self.language == Language::Python => {
+                if second.is_text() {
+                    self.touch(Kind::Read, &second, false, None, at);
+                }
+            }
+            Operation::ReadEnvironment => {
+                let path = if arguments.listed.is_empty() { Value::text(".env") } else { first };
+                self.touch(Kind::Read, &path, false, None, at);
+            }
             // Reading an open file adds nothing to opening it.
             Operation::Read if !matches!(first, Value::Text(_)) => {}
             Operation::Read => self.touch(Kind::Read, &first, false, None, at),
@@ -68,6 +78,15 @@ impl<'a> Evaluator<'a> {
                 }
             }
             Operation::Run => self.run(&first, arguments, at),
+            Operation::RunAs => {
+                let words = arguments.listed.iter().skip(1).flat_map(Value::members);
+                self.run(&Value::list(words.cloned()), &Items::default(), at);
+            }
+            Operation::Program(name) => {
+                let words = arguments.listed.iter().flat_map(Value::members).cloned();
+                let words = std::iter::once(Value::text(name)).chain(words);
+                self.run(&Value::list(words), &Items::default(), at);
+            }
             Operation::Fetch => {
                 for url in first.choices().iter() {
                     self.report(at, Effect::Fetch { url: url.to_string() });
@@ -155,6 +174,17 @@ impl<'a> Evaluator<'a> {
                 let below = folder.map(|folder| format_compact!("{folder}/{DEEP}"));
                 Value::list([Value::list([below, names.clone(), names])])
             }
+            Operation::Visit => {
+                let top = if first.is_text() { first } else { second };
+                // Two marks keep the files that it picks from being taken for all of them.
+                let path = top.map(|top| format_compact!("{top}/{DEEP}/{WILD}{WILD}"));
+                if self.language == Language::Perl {
+                    self.declare("$_", path.clone());
+                    self.declare("$File.Find.name", path.clone());
+                }
+                Value::list([path])
+            }
+            Operation::Member => self.member(&first, &second.first()),
             Operation::Format if first.is_text() => {
                 let mut values = arguments.clone();
                 values.listed.drain(..values.listed.len().min(1));
@@ -252,7 +282,8 @@ impl<'a> Evaluator<'a> {
         let kept: rustc_hash::FxHashSet<_> = old.lines().map(str::trim).collect();
         let added = new.lines().filter(|line| !kept.contains(line.trim()));
         let earlier = if whole.starts_with(UNKNOWN) { &whole } else { "\0" };
-        Value::text(added.fold(Text::from(earlier), |text, line| text + line + "\n") + "\0")
+        let earlier = format_compact!("{earlier}\n");
+        Value::text(added.fold(earlier, |text, line| text + line + "\n") + "\0")
     }
 
     fn touch(

@@ -124,6 +124,10 @@ impl<'a> Evaluator<'a> {
                                 self.narrow(first.word(), &arguments.at(0), |name, ending| {
                                     name.ends_with(WILD).then(|| format_compact!("{name}{ending}"))
                                 });
+                            } else if matches!(*name, "startswith" | "startsWith" | "start_with?") {
+                                self.narrow(first.word(), &arguments.at(0), |name, start| {
+                                    name.starts_with(WILD).then(|| format_compact!("{start}{name}"))
+                                });
                             } else if matches!(*name, "append" | "push" | "extend")
                                 && value
                                     .items()
@@ -436,6 +440,8 @@ impl<'a> Evaluator<'a> {
                 }
                 value
             }
+            // A promise stands for its value.
+            None if name == "then" && self.call_back(&arguments, &receiver) => Value::Unknown,
             None => self.call(&member, arguments, range),
         }
     }

@@ -7,6 +7,8 @@ use crate::text::Text;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operation {
     Read,
+    /// Reads the environment file that is named, or else `.env`.
+    ReadEnvironment,
     /// Writes the second argument to the first.
     Write,
     /// Writes to a file that is open, or in Ruby to a path.
@@ -23,6 +25,10 @@ pub(super) enum Operation {
     Move,
     /// A command line, a list of words, or words as separate arguments.
     Run,
+    /// [`Self::Run`], after an argument that names the program once more.
+    RunAs,
+    /// The program of this name, with the arguments as its words.
+    Program(&'static str),
     Fetch,
     /// Runs the argument that is SQL, if there is one.
     Sql,
@@ -50,6 +56,10 @@ pub(super) enum Operation {
     /// The paths in a folder.
     Children,
     Walk,
+    /// Calls a function on each path below a folder.
+    Visit,
+    /// Python's `getattr`.
+    Member,
 
     Format,
     Replace,
@@ -89,11 +99,14 @@ pub(super) fn function(language: Language, name: &str) -> Option<Operation> {
 fn python(name: &str) -> Option<Operation> {
     Some(match name.split_once('.').unwrap_or(("", name)) {
         ("" | "io" | "codecs" | "gzip" | "builtins" | "aiofiles", "open") => Open,
-        ("dotenv", "dotenv_values" | "get_key") | ("fileinput", "input") | ("pandas", "read_csv") => Read,
+        ("dotenv", "dotenv_values") => ReadEnvironment,
+        ("dotenv", "get_key") | ("fileinput", "input") | ("pandas", "read_csv") => Read,
         ("os", "truncate") => Write,
         ("json" | "yaml" | "toml", "dump") => Dump,
-        ("os", "remove" | "unlink") => Delete,
-        ("shutil", "rmtree") | ("distutils", "dir_util.remove_tree") => DeleteTree,
+        ("os", "remove" | "unlink" | "rmdir" | "removedirs") => Delete,
+        ("os", "execv" | "execvp" | "execl" | "execlp") => RunAs,
+        ("", "getattr") => Member,
+        ("shutil", "rmtree") | ("send2trash", "send2trash") | ("distutils", "dir_util.remove_tree") => DeleteTree,
         ("shutil", "copy" | "copy2" | "copyfile" | "copytree") => Copy,
         ("shutil", "move") | ("os", "rename" | "renames" | "replace") => Move,
         ("os", "system" | "popen") | ("pty" | "pexpect", "spawn")
@@ -142,6 +155,8 @@ fn javascript(name: &str) -> Option<Operation> {
         ("child_process", "exec" | "execFile" | "spawn") | ("Bun", "spawn") | ("shelljs", "exec")
         | ("" | "execa" | "zx" | "Bun", "$" | "execa" | "execaCommand") => Run,
         ("", "fetch" | "axios") | ("axios" | "http" | "https", "get" | "post" | "put" | "delete" | "request") => Fetch,
+        ("shelljs", "rm") => Program("rm"),
+        ("shelljs", "cat") => Program("cat"),
         ("", "sql") => Sql,
         ("", "eval" | "Function") | ("vm", "runInThisContext" | "runInNewContext") => Evaluate,
         ("", "require" | "import") => Import,
@@ -168,7 +183,8 @@ fn perl(name: &str) -> Option<Operation> {
         "read_file" | "read_text" => Read,
         "write_file" | "write_text" => Write,
         "open" => Open,
-        "unlink" => DeleteEach,
+        "unlink" | "rmdir" => DeleteEach,
+        "find" | "finddepth" => Visit,
         "rmtree" | "remove_tree" => DeleteTree,
         "copy" | "cp" => Copy,
         "rename" | "move" | "mv" => Move,
@@ -194,7 +210,9 @@ fn ruby(name: &str) -> Option<Operation> {
         ("File" | "IO", "read" | "readlines" | "binread" | "foreach") | ("YAML", "load_file") => Read,
         ("File" | "IO", "write" | "binwrite" | "truncate") => Write,
         ("File", "open" | "new") | ("", "open") => Open,
-        ("File", "delete" | "unlink") | ("FileUtils", "rm" | "rm_f" | "remove" | "remove_file" | "safe_unlink") => DeleteEach,
+        ("Find", "find") => Visit,
+        ("File" | "Dir", "delete" | "unlink" | "rmdir")
+        | ("FileUtils", "rmdir" | "rm" | "rm_f" | "remove" | "remove_file" | "safe_unlink") => DeleteEach,
         ("FileUtils", "rm_r" | "rm_rf" | "rmtree" | "remove_dir" | "remove_entry" | "remove_entry_secure") => DeleteTree,
         ("FileUtils", "cp" | "cp_r" | "copy" | "copy_file") => Copy,
         ("FileUtils", "mv" | "move") | ("File", "rename") => Move,
@@ -227,7 +245,7 @@ pub(super) fn method(name: &str) -> Option<Operation> {
         "write_text" | "write_bytes" | "spew" => Write,
         "write" | "writelines" | "puts" => WriteOpened,
         "open" => Open,
-        "unlink" => Delete,
+        "unlink" | "rmdir" => Delete,
         "rmtree" | "remove_tree" => DeleteTree,
         "rename" => Move,
         "execute" | "executemany" | "executescript" | "exec_driver_sql" | "exec" | "query" | "run" | "prepare"

@@ -70,7 +70,7 @@ fn python() {
         ("class A:\n  def __init__(self):\n    self.d = '/x'\n    self.go('a')\n  def go(self, n):\n    os.remove(self.d + n)", "delete /xa"),
         ("print(open('.env').read())", "read /app/.env"),
         ("with open('a', mode='w') as f, open('b') as g:\n    f.write('x' 'y')", "write /app/a; read /app/b; write /app/a <xy>"),
-        ("p = Path('a')\np.write_text(p.read_text().replace('k\\nold', 'k\\nnew'))", "read /app/a; write /app/a <…new\n…>"),
+        ("p = Path('a')\np.write_text(p.read_text().replace('k\\nold', 'k\\nnew'))", "read /app/a; write /app/a <…\nnew\n…>"),
         ("os.rename('a', 'b'); shutil.copy('c', 'd')", "move /app/a /app/b; exec cp|-R|/app/c|/app/d in /app"),
         ("subprocess.run(['git', 'push'] + [x], cwd='s'); os.system(f'rm {x}')", "exec git|push|… in /app/s; sh rm … in /app"),
         ("c.cursor().execute('DROP TABLE t'); requests.get('https://a.example')", "sql DROP TABLE t; fetch https://a.example"),
