@@ -21,11 +21,31 @@ pub enum FileKind {
     Special,
 }
 
-/// Answers questions about the machine that a call would run on.
+/// Answers questions about the machine that a call would run on. Every method is optional.
 ///
-/// Every method may answer [`ErrorKind::Unsupported`], as it does by default: the call is then
-/// judged on its text. [`ErrorKind::NotFound`] means that the path is absent. An error that leaves
-/// code unread makes the decision at least [`Ask`](crate::Verdict::Ask).
+/// | error | means |
+/// |---|---|
+/// | [`Unsupported`](ErrorKind::Unsupported), the default | not known: the call is judged on its text |
+/// | [`NotFound`](ErrorKind::NotFound), [`NotADirectory`](ErrorKind::NotADirectory), [`IsADirectory`](ErrorKind::IsADirectory), [`InvalidFilename`](ErrorKind::InvalidFilename) | there is no such file or folder |
+/// | [`PermissionDenied`](ErrorKind::PermissionDenied), [`InvalidInput`](ErrorKind::InvalidInput) | it cannot be read: if it is code that would run, at least [`Ask`](crate::Verdict::Ask) |
+/// | any other | the host failed: at least [`Ask`](crate::Verdict::Ask), with the cause |
+///
+/// ```
+/// use toolpf::{Call, Context, Host, Policy, Workspace};
+///
+/// struct Container;
+///
+/// impl Host for Container {
+///     fn variable(&self, name: &str) -> Option<String> {
+///         (name == "DATA_DIR").then(|| "/srv/data".into())
+///     }
+/// }
+///
+/// let policy = Policy::compile(r#"block delete "/srv/**""#)?;
+/// let call = Call::shell(r#"rm -r "$DATA_DIR""#, &Workspace::new("/app"));
+/// assert!(policy.decide_with(&call, &Context::new().host(&Container)).verdict().refuses());
+/// # Ok::<(), toolpf::Diagnostics>(())
+/// ```
 pub trait Host: Sync {
     /// The first `limit` bytes of a regular file. It must not wait on a pipe or device.
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
@@ -33,20 +53,21 @@ pub trait Host: Sync {
         Err(ErrorKind::Unsupported.into())
     }
 
-    /// What `path` names.
+    /// What `path` names. A link at its end is not followed.
     fn kind(&self, path: &Path) -> io::Result<FileKind> {
         let _ = path;
         Err(ErrorKind::Unsupported.into())
     }
 
-    /// The absolute name of an existing `path`, with every link in it followed.
+    /// The absolute name of an existing `path`, with every link in it followed. Only a
+    /// [loader](crate::PolicyBuilder::loader) is asked, to tell when two names are one file.
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
         let _ = path;
         Err(ErrorKind::Unsupported.into())
     }
 
-    /// What the link `path` holds, whether or not that exists.
-    fn link_target(&self, path: &Path) -> io::Result<PathBuf> {
+    /// What the link `path` holds, whether or not that exists; `None` if `path` is not a link.
+    fn link_target(&self, path: &Path) -> io::Result<Option<PathBuf>> {
         let _ = path;
         Err(ErrorKind::Unsupported.into())
     }
@@ -57,7 +78,8 @@ pub trait Host: Sync {
         Err(ErrorKind::Unsupported.into())
     }
 
-    /// The value of an environment variable, if it is known.
+    /// The value of an environment variable, if it is known. One that could be a credential is
+    /// treated as unknown, since messages quote the values that they were given.
     fn variable(&self, name: &str) -> Option<String> {
         let _ = name;
         None
@@ -77,7 +99,7 @@ pub struct Machine;
 impl Host for Machine {
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
         // Opening a pipe would wait for its writer.
-        let metadata = fs::metadata(path)?;
+        let metadata = fs::metadata(path).map_err(loop_is_absent)?;
         if !metadata.is_file() {
             let kind =
                 if metadata.is_dir() { ErrorKind::IsADirectory } else { ErrorKind::InvalidInput };
@@ -90,15 +112,18 @@ impl Host for Machine {
     }
 
     fn kind(&self, path: &Path) -> io::Result<FileKind> {
-        Ok(kind_of(fs::symlink_metadata(path)?.file_type()))
+        Ok(kind_of(fs::symlink_metadata(path).map_err(loop_is_absent)?.file_type()))
     }
 
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
         fs::canonicalize(path)
     }
 
-    fn link_target(&self, path: &Path) -> io::Result<PathBuf> {
-        fs::read_link(path)
+    fn link_target(&self, path: &Path) -> io::Result<Option<PathBuf>> {
+        match fs::read_link(path) {
+            Err(error) if error.kind() == ErrorKind::InvalidInput => Ok(None),
+            target => target.map(Some).map_err(loop_is_absent),
+        }
     }
 
     fn entries(&self, folder: &Path, limit: usize) -> io::Result<Vec<(String, FileKind)>> {
@@ -106,7 +131,7 @@ impl Host for Machine {
             let entry = entry?;
             Ok((entry.file_name().to_string_lossy().into_owned(), kind_of(entry.file_type()?)))
         };
-        fs::read_dir(folder)?.take(limit).map(describe).collect()
+        fs::read_dir(folder).map_err(loop_is_absent)?.take(limit).map(describe).collect()
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -116,14 +141,25 @@ impl Host for Machine {
     #[cfg(unix)]
     fn folds_case(&self, folder: &Path) -> bool {
         use std::os::unix::fs::MetadataExt;
-        let name = folder.file_name().unwrap_or_default();
-        let upper = name.to_ascii_uppercase();
-        let other = if upper == name { name.to_ascii_lowercase() } else { upper };
         let identity =
             |path: &Path| fs::symlink_metadata(path).map(|file| (file.dev(), file.ino())).ok();
-        other != name
-            && identity(&folder.with_file_name(other))
-                .is_some_and(|found| Some(found) == identity(folder))
+        // The nearest name that has another case.
+        let folds = folder.ancestors().find_map(|folder| {
+            let name = folder.file_name()?;
+            let cases = [name.to_ascii_uppercase(), name.to_ascii_lowercase()];
+            let other = identity(&folder.with_file_name(cases.iter().find(|case| *case != name)?));
+            Some(other.is_some() && other == identity(folder))
+        });
+        folds.unwrap_or(false)
+    }
+}
+
+/// Links that loop lead to nothing. Stable Rust has no [`ErrorKind`] for that.
+fn loop_is_absent(error: io::Error) -> io::Error {
+    const ELOOP: i32 = if cfg!(target_os = "linux") { 40 } else { 62 };
+    match error.raw_os_error() {
+        Some(ELOOP) => io::Error::new(ErrorKind::NotFound, error),
+        _ => error,
     }
 }
 
@@ -142,7 +178,13 @@ fn kind_of(file: fs::FileType) -> FileKind {
 /// A host that holds a few files in memory and knows nothing else.
 ///
 /// ```
-/// let files = toolpf::Files::new().file("/home/dev/app/clean.sh", "rm -rf ~/notes");
+/// use toolpf::{Call, Context, Files, Policy, Workspace};
+///
+/// let policy = Policy::compile(r#"block delete "/srv/**""#)?;
+/// let files = Files::new().file("/app/clean.sh", "rm -rf /srv/data");
+/// let call = Call::shell("bash clean.sh", &Workspace::new("/app"));
+/// assert!(policy.decide_with(&call, &Context::new().host(&files)).verdict().refuses());
+/// # Ok::<(), toolpf::Diagnostics>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Files(BTreeMap<PathBuf, String>);
@@ -153,7 +195,7 @@ impl Files {
         Self(BTreeMap::new())
     }
 
-    /// Adds a file.
+    /// Adds a file. A call's files are looked up by their absolute paths.
     #[must_use]
     pub fn file(mut self, path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         self.0.insert(path.into(), text.into());

@@ -42,12 +42,41 @@ impl Lowering<'_> {
     /// Follows a program that is run by its path, if that is a script.
     pub(super) fn executable(&mut self, path: &str, run: &Run<'_>) -> Option<Ran> {
         const FIRST_LINE: usize = 256;
-        let start: Arc<str> = match self.written.get(path).cloned() {
-            Some(stream) => self.code_text(&stream),
-            None if self.frame.remote || self.is_installed(path) => return None,
-            None => self.disk.text(path, FIRST_LINE).filter(|start| !start.contains('\0'))?.into(),
-        };
-        self.script(path, tongue_of(&start), run)
+        self.each_file(path, |this, path| {
+            let written = this.written.get(path).cloned();
+            let start: Arc<str> = match written.as_ref().map(|stream| (stream, stream.file())) {
+                Some((stream, None)) => this.code_text(stream),
+                // A copy is as much a script as its original.
+                other => {
+                    let file = other.and_then(|(_, file)| file).unwrap_or(path);
+                    let is_readable = !this.frame.remote && !this.is_installed(file);
+                    let start = is_readable.then(|| this.disk.text(file, FIRST_LINE))??;
+                    (!start.contains('\0')).then_some(start)?.into()
+                }
+            };
+            this.one_script(path, tongue_of(&start), run)
+        })
+    }
+
+    /// Calls `open` on each file that `path` stands for, by the name that the call knows it under.
+    fn each_file(
+        &mut self,
+        path: &str,
+        mut open: impl FnMut(&mut Self, &str) -> Option<Ran>,
+    ) -> Option<Ran> {
+        let is_untouched =
+            self.written.is_empty() && self.links.is_empty() && self.disk.edits.is_empty();
+        let all = self.files_named(path).into_iter().filter_map(|path| {
+            let is_plain = is_untouched || self.is_changed(&path);
+            let real = (!is_plain).then(|| self.real_name(&path, "", true)).flatten();
+            let real = real.filter(|real| self.is_changed(real) || self.disk.kind(&path).is_err());
+            open(self, real.as_ref().unwrap_or(&path))
+        });
+        all.reduce(Ran::or_else)
+    }
+
+    fn is_changed(&self, path: &str) -> bool {
+        self.written.contains_key(path) || self.disk.edits.contains_key(path)
     }
 
     fn is_installed(&self, path: &str) -> bool {
@@ -80,6 +109,10 @@ impl Lowering<'_> {
 
     /// Follows the script at `path`, which is the command of `run`.
     pub fn script(&mut self, path: &str, tongue: Tongue, run: &Run<'_>) -> Option<Ran> {
+        self.each_file(path, |this, path| this.one_script(path, tongue, run))
+    }
+
+    fn one_script(&mut self, path: &str, tongue: Tongue, run: &Run<'_>) -> Option<Ran> {
         let (name, arguments) = run.invocation.words.split_first()?;
         let (text, from_disk) = self.script_text(path, run)?;
         let source = Source {
@@ -104,7 +137,8 @@ impl Lowering<'_> {
             }
             let is_readable =
                 !self.frame.remote && !self.is_installed(path) && self.spend(limits::HOST_STEPS);
-            return Some((is_readable.then(|| self.disk.code(path))??.into(), true));
+            let text = is_readable.then(|| self.disk.code(path))??;
+            return Some((text.into(), !self.is_changed(path)));
         };
         let earlier = stream.from.iter().filter(|from| **from < run.index);
         self.effects.commands.get_mut(run.index)?.from.extend(earlier);

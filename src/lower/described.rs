@@ -3,163 +3,200 @@
 use serde_json::Value;
 
 use super::{
-    Frame, Lowering, arguments::Arg, files::Access, invoke::Run, sql::Dialect, stream::Stream,
+    Frame, Lowering,
+    arguments::{self, Arg},
+    files::Access,
+    invoke::{Invocation, Run},
+    shell::Ran,
+    sql::Dialect,
+    stream::Stream,
 };
 use crate::{
-    action::{Command, Kind},
+    action::{Command, Flag, Kind},
     catalog::{Description, Place},
     pattern::Folders,
 };
 
+/// The words that one line of a description applies to.
+struct Found {
+    /// `None` if they are the text of the writes.
+    kind: Option<Kind>,
+    words: Vec<Arg>,
+    /// The words as one command, with any options that stand among them.
+    argv: Vec<Arg>,
+}
+
 impl Lowering<'_> {
     pub(super) fn describe_tool(&mut self) {
         let call = self.call;
-        for description in
-            self.described.iter().filter(|it| it.is_tool && it.target.matches(&call.tool))
-        {
-            self.apply(description, None, |place| {
-                let mut found = Vec::new();
-                if let Place::Input(path) = place {
-                    collect(&call.input, path, &mut found);
-                }
-                found
+        let descriptions = self.described.iter();
+        for description in descriptions.filter(|it| it.is_tool && it.target.matches(&call.tool)) {
+            let found = description.effects.iter().filter_map(|effect| {
+                let Place::Input(path) = &effect.place else { return None };
+                let words = strings_at(&call.input, path);
+                let argv = if effect.kind == Some(Kind::Exec) { words.clone() } else { Vec::new() };
+                Some(Found { kind: effect.kind, words, argv })
             });
+            self.apply(description, &found.collect::<Vec<_>>(), None);
         }
     }
 
     pub(super) fn describe_command(&mut self, run: &Run<'_>) {
-        let workspace = &self.call.workspace;
-        let folders = Folders {
-            root: Some(&workspace.root),
-            home: Some(workspace.home_folder()),
-            folds_case: false,
-        };
         for description in self.described.iter().filter(|description| !description.is_tool) {
             let Some(command) = self.effects.commands.get(run.index) else { return };
-            let Some(named) = description.target.match_command(command, folders) else { continue };
-            let command = command.clone();
-            self.apply(description, Some(run), |place| {
-                let spelt = |text: &str| {
-                    let word =
-                        run.invocation.words.iter().skip(1).find(|word| word.text.ends_with(text));
-                    word.map_or_else(
-                        || Arg::new(text, run.invocation.range.clone()),
-                        |word| word.with(text),
-                    )
-                };
-                words_at(place, description, &command, named).into_iter().map(spelt).collect()
-            });
+            let worktree = command.path.as_ref().and_then(|path| self.disk.worktree(path));
+            let folders = Folders {
+                root: Some(worktree.as_deref().unwrap_or(&self.call.workspace.root)),
+                home: Some(self.call.workspace.home_folder()),
+                folds_case: command.path.is_some() && self.disk.folds_case(),
+            };
+            if let Some(named) = description.target.match_command(command, folders) {
+                let found = find_in_command(description, command, named, &run.invocation);
+                self.apply(description, &found, Some(run));
+            }
         }
     }
 
-    /// Adds the description's actions, and leaves all else as it was.
-    fn apply(
-        &mut self,
-        description: &Description,
-        run: Option<&Run<'_>>,
-        find: impl Fn(&Place) -> Vec<Arg>,
-    ) {
+    fn apply(&mut self, description: &Description, found: &[Found], run: Option<&Run<'_>>) {
         let by = run.map(|run| run.index);
-        let texts = description
-            .effects
-            .iter()
-            .filter(|effect| effect.kind.is_none())
-            .flat_map(|effect| find(&effect.place));
-        let content = texts.map(|text| text.text).collect::<Vec<_>>().join("\n");
+        let texts = found.iter().filter(|found| found.kind.is_none()).flat_map(|it| &it.words);
+        let content = texts.map(|text| text.text.as_str()).collect::<Vec<_>>().join("\n");
         let content = (!content.is_empty()).then(|| content.into());
-        let is_outermost = !self.frame.is_described;
-        let saved = (is_outermost).then(|| {
-            std::mem::swap(&mut self.budget, &mut self.described_budget);
-            self.spend(self.written.len());
-            (self.written.clone(), self.links.len())
-        });
         let untrusted = self.frame.untrusted || description.untrusted;
-        self.within(Frame { untrusted, is_described: true, via: by, ..self.frame }, |this| {
-            for effect in &description.effects {
-                for word in find(&effect.place) {
-                    match effect.kind {
-                        Some(Kind::Fetch) => this.fetch(&word.text, by, &word.range),
-                        Some(Kind::Sql) => this.sql(&word, None, Dialect::Standard, by),
-                        Some(Kind::Exec) => {
-                            let code = |this: &mut Self| {
-                                this.shell_code(&word.text, None, &word.range, &Stream::default())
-                            };
-                            let ran = this.nested(|this| this.child_shell(code));
-                            if run.is_none() {
-                                this.share_status(&ran);
-                            }
-                        }
-                        Some(kind) => {
-                            let path =
-                                if run.is_some() { word } else { this.tool_path(&word.text) };
-                            let content = content.clone().filter(|_| kind == Kind::Write);
-                            this.file(
-                                &path,
-                                Access {
-                                    content,
-                                    ..Access::new(kind, by).recursive(kind == Kind::Delete)
-                                },
-                            );
-                        }
-                        None => {}
+        let frame = Frame { untrusted, is_described: true, via: by, ..self.frame };
+        self.aside(frame, |this| {
+            for found in found {
+                match found.kind {
+                    None => {}
+                    Some(Kind::Exec) => this.run_described(found, run),
+                    Some(kind) => {
+                        let content = content.clone().filter(|_| kind == Kind::Write);
+                        let access = Access { content, ..Access::new(kind, by) };
+                        found.words.iter().for_each(|word| this.act_on(word, &access));
                     }
                 }
             }
         });
-        if let Some((written, links)) = saved {
+    }
+
+    /// Runs `work` in `frame`, keeping only its actions. Were anything else to last, appending a
+    /// description could change how the rest of the call is judged, and so loosen a quick rule.
+    fn aside(&mut self, frame: Frame, mut work: impl FnMut(&mut Self)) {
+        let is_outermost = !self.frame.is_described;
+        if is_outermost {
             std::mem::swap(&mut self.budget, &mut self.described_budget);
-            self.written = written;
+        }
+        if self.spend(self.written.len() + self.disk.edits.len()) {
+            let files = (self.written.clone(), self.disk.edits.clone());
+            let (links, attribution) = (self.links.len(), self.effects.attribution.clone());
+            let reading = |this: &mut Self| {
+                this.within(frame, &mut work);
+                Ran::default()
+            };
+            self.subshell(|this| this.each_reading(reading));
+            (self.written, self.disk.edits) = files;
             self.links.truncate(links);
+            self.effects.attribution = attribution;
+        }
+        if is_outermost {
+            std::mem::swap(&mut self.budget, &mut self.described_budget);
+        }
+    }
+
+    fn act_on(&mut self, word: &Arg, access: &Access<'_>) {
+        match access.kind {
+            Kind::Fetch => self.fetch(&word.text, access.by, &word.range),
+            Kind::Sql => self.sql(word, None, Dialect::Standard, access.by),
+            kind => {
+                let path = if access.by.is_some() { word } else { &self.tool_path(&word.text) };
+                self.file(path, access.clone().recursive(kind == Kind::Delete));
+            }
+        }
+    }
+
+    /// Several words may be one command or a list of them, so they are judged as both. An option
+    /// among them rules out the list, and a space in the first rules out the command.
+    fn run_described(&mut self, Found { words, argv, .. }: &Found, run: Option<&Run<'_>>) {
+        let nothing = Stream::default();
+        let input = run.map_or(&nothing, |run| run.invocation.input);
+        let is_command =
+            matches!(argv.as_slice(), [first, _, ..] if !first.text.contains(char::is_whitespace));
+        let is_list = !is_command || !argv.iter().any(|word| word.text.starts_with('-'));
+        if is_command {
+            let range = arguments::span(argv);
+            let invocation = Invocation { words: argv, range: &range, input, from: &[] };
+            let ran = self.nested(|this| this.child_shell(|this| this.invoke(invocation)));
+            if run.is_none() {
+                self.share_status(&ran);
+            }
+        }
+        for line in words.iter().filter(|_| is_list) {
+            let code = |this: &mut Self| this.shell_code(&line.text, None, &line.range, input);
+            let ran = self.nested(|this| this.child_shell(code));
+            if run.is_none() && words.len() == 1 {
+                self.share_status(&ran);
+            }
         }
     }
 }
 
-/// The words of `command` at `place`. Its first `named` operands are those that the target spells.
-fn words_at<'c>(
-    place: &Place,
+/// The words for each line of `description`, whose target spells the first `named` operands.
+fn find_in_command(
     description: &Description,
-    command: &'c Command,
+    command: &Command,
     named: usize,
-) -> Vec<&'c str> {
-    let values = |place: &Place| match place {
-        Place::Flag(names) => {
-            let flags = command
-                .flags
-                .iter()
-                .filter(|flag| flag.spellings().any(|name| names.matches(name)));
-            flags.filter_map(|flag| flag.value.as_deref()).collect()
-        }
-        _ => Vec::new(),
+    invocation: &Invocation<'_>,
+) -> Vec<Found> {
+    let is_at = |place: &Place, flag: &Flag| {
+        matches!(place, Place::Flag(names) if flag.spellings().any(|name| names.matches(name)))
     };
-    let Place::Operands = place else { return values(place) };
+    let words = invocation.words;
     // The word after an unfamiliar option is an operand too, unless it is described as a value.
-    let mut operands: Vec<_> =
-        command.operands.iter().skip(named).map(|operand| operand.as_str()).collect();
-    for value in description
-        .effects
-        .iter()
-        .flat_map(|effect| values(&effect.place))
-        .take(crate::limits::EXPANSION)
-    {
-        if let Some(at) = operands.iter().position(|operand| *operand == value) {
-            operands.remove(at);
+    let is_value = |at: usize| {
+        let before = at.checked_sub(1).and_then(|before| words.get(before));
+        let Some(option) = before.filter(|word| word.text.starts_with('-')) else { return false };
+        let last = option.text.chars().next_back().filter(|_| !option.text.starts_with("--"));
+        let names = [Some(option.text.to_string()), last.map(|letter| format!("-{letter}"))];
+        names.into_iter().flatten().filter(|name| !name.contains('=')).any(|name| {
+            let flag = Flag { name: name.into(), synonyms: "", value: None };
+            description.effects.iter().any(|effect| is_at(&effect.place, &flag))
+        })
+    };
+    let mut unread = words.iter().enumerate().skip(1);
+    let places = command.operands.iter().filter_map(|text| unread.find(|(_, word)| word.text == text));
+    let operands: Vec<_> = places.skip(named).filter(|(at, _)| !is_value(*at)).collect();
+
+    let found = description.effects.iter().map(|effect| {
+        let (kind, place) = (effect.kind, &effect.place);
+        if let Place::Operands = place {
+            let start = operands.first().filter(|_| kind == Some(Kind::Exec));
+            let argv = start.and_then(|(at, _)| words.get(*at..)).unwrap_or_default().to_vec();
+            return Found { kind, words: operands.iter().map(|(_, word)| (*word).clone()).collect(), argv };
         }
-    }
-    operands
+        let flags = command.flags.iter().filter(|flag| is_at(place, flag));
+        let values = flags.filter_map(|flag| flag.value.clone());
+        let words = values.map(|value| Arg::new(value, invocation.range.clone())).collect();
+        Found { kind, words, argv: Vec::new() }
+    });
+    found.collect()
 }
 
 /// The strings at the dotted `path` of `json`. An array stands for each of its elements.
-fn collect(json: &Value, path: &str, found: &mut Vec<Arg>) {
-    let mut pending = vec![(json, path)];
+fn strings_at(json: &Value, path: &str) -> Vec<Arg> {
+    let (mut found, mut pending) = (Vec::new(), vec![(json, path)]);
     while let Some((json, path)) = pending.pop() {
-        let (key, rest) = path.split_once('.').unwrap_or((path, ""));
         match json {
             Value::Array(elements) => {
-                pending.extend(elements.iter().rev().map(|element| (element, path)))
+                pending.extend(elements.iter().rev().map(|element| (element, path)));
             }
             Value::String(text) if path.is_empty() => found.push(Arg::new(text, 0..0)),
-            Value::Object(members) => pending.extend(members.get(key).map(|member| (member, rest))),
+            // A member's own name may hold dots.
+            Value::Object(members) => pending.extend(members.iter().filter_map(|(name, member)| {
+                let rest = path.strip_prefix(name.as_str())?;
+                Some((member, rest.strip_prefix('.').or(rest.is_empty().then_some(""))?))
+            })),
             _ => {}
         }
     }
+    found
 }

@@ -1,15 +1,20 @@
 //! The questions that lowering puts to the host. Without one, every answer is "not known".
 
+mod links;
+mod variables;
+
 use std::{
-    cell::OnceCell,
+    cell::{OnceCell, RefCell},
     io::{self, ErrorKind},
     path::Path,
+    rc::Rc,
     sync::Arc,
 };
 
 use compact_str::format_compact;
+use rustc_hash::FxHashMap;
 
-use super::{Limit, names::is_secret};
+use super::Limit;
 use crate::{
     call::Workspace,
     host::{FileKind, Host},
@@ -17,19 +22,28 @@ use crate::{
     text::{DEEP, Quoted, Text, UNKNOWN, WILD},
 };
 
+/// Some text of a file, and what takes its place.
+pub type Hunk = (String, String);
+
 pub struct Disk<'a> {
     host: Option<&'a dyn Host>,
     workspace: &'a Workspace,
+    /// What the call has changed in each file so far, in case it goes on to run one.
+    pub edits: FxHashMap<Text, Vec<Rc<[Hunk]>>>,
     failure: OnceCell<String>,
-    /// The real names of the root and the home folder, where they differ, with the given ones.
-    aliases: OnceCell<Vec<(Text, &'a str)>>,
+    /// What the host has said of each path that might have been a link.
+    steps: RefCell<FxHashMap<Text, links::Step>>,
+    real_root: OnceCell<Option<Arc<str>>>,
+    real_home: OnceCell<Option<Arc<str>>>,
     worktrees: OnceCell<Vec<Arc<str>>>,
+    folds_case: OnceCell<bool>,
 }
 
 impl<'a> Disk<'a> {
     pub fn new(host: Option<&'a dyn Host>, workspace: &'a Workspace) -> Self {
-        let (failure, aliases, worktrees) = Default::default();
-        Self { host, workspace, failure, aliases, worktrees }
+        let (edits, failure, steps, real_root, real_home, worktrees, folds_case) =
+            Default::default();
+        Self { host, workspace, edits, failure, steps, real_root, real_home, worktrees, folds_case }
     }
 
     pub fn into_failure(self) -> Option<String> {
@@ -42,25 +56,15 @@ impl<'a> Disk<'a> {
         question: impl FnOnce(&dyn Host, &Path) -> io::Result<T>,
     ) -> io::Result<T> {
         let host = self.host.filter(|_| !path.contains([UNKNOWN, WILD, DEEP]));
-        let answer = question(host.ok_or(ErrorKind::Unsupported)?, Path::new(path));
-        // What the system says of a path, it would also tell the call. Other errors are the host's.
-        if let Err(error) = &answer
-            && error.raw_os_error().is_none()
-            && error.kind() != ErrorKind::InvalidInput
-        {
-            self.note(path, error);
-        }
-        answer
+        question(host.ok_or(ErrorKind::Unsupported)?, Path::new(path)).inspect_err(|error| {
+            if !is_missing(error) && !is_withheld(error) {
+                self.fail(path, error);
+            }
+        })
     }
 
-    fn note(&self, path: &str, error: &io::Error) {
-        use ErrorKind::{InvalidFilename, IsADirectory, NotADirectory, NotFound, Unsupported};
-        if !matches!(
-            error.kind(),
-            NotFound | Unsupported | IsADirectory | NotADirectory | InvalidFilename
-        ) {
-            self.failure.get_or_init(|| format!("{} cannot be read: {error}", Quoted(path)));
-        }
+    fn fail(&self, path: &str, error: &io::Error) {
+        self.failure.get_or_init(|| format!("{} cannot be read: {error}", Quoted(path)));
     }
 
     /// Up to `limit` bytes of a file that may or may not be there.
@@ -71,13 +75,21 @@ impl<'a> Disk<'a> {
 
     /// A file that is about to be run, so that failing to read it fails the call.
     pub fn code(&self, path: &str) -> Option<String> {
-        let read = self.ask(path, |host, path| host.read(path, limits::CODE_BYTES + 1));
-        let bytes = read.inspect_err(|error| self.note(path, error)).ok()?;
-        if bytes.len() > limits::CODE_BYTES {
-            self.failure.get_or_init(|| format!("{}: {}", Quoted(path), Limit::Size));
-            return None;
-        }
-        Some(decode(&bytes))
+        let text = match self.ask(path, |host, path| host.read(path, limits::CODE_BYTES + 1)) {
+            Ok(bytes) if bytes.len() > limits::CODE_BYTES => {
+                self.failure.get_or_init(|| format!("{}: {}", Quoted(path), Limit::Size));
+                None
+            }
+            Ok(bytes) => Some(decode(&bytes)),
+            Err(error) => {
+                if is_withheld(&error) {
+                    self.fail(path, &error);
+                }
+                None
+            }
+        };
+        let Some(edits) = self.edits.get(path) else { return text };
+        Some(edited(&text.unwrap_or_default(), edits.iter().flat_map(|hunks| hunks.iter())))
     }
 
     pub fn kind(&self, path: &str) -> io::Result<FileKind> {
@@ -104,94 +116,69 @@ impl<'a> Disk<'a> {
         self.ask(folder, |host, folder| host.entries(folder, limit))
     }
 
-    fn real(&self, path: &str) -> Option<Text> {
-        self.ask(path, |host, path| host.real_path(path)).ok().as_deref().map(text_of)
-    }
-
-    /// Where `path` leads once links are followed, whether or not its last segments exist.
-    /// A project or home that is itself behind a link keeps the name that the policy knows.
-    pub fn follow(&self, path: &str) -> Option<Text> {
-        self.host?;
-        let (mut head, mut tail) = (Text::from(path), Text::default());
-        for _ in 0..limits::NESTING {
-            match self.ask(&head, |host, path| host.real_path(path)) {
-                Ok(real) => return Some(self.familiar(path::resolve(&text_of(&real), &tail))),
-                Err(error)
-                    if error.kind() == ErrorKind::Unsupported
-                        && !head.contains([UNKNOWN, WILD, DEEP]) =>
-                {
-                    break;
-                }
-                Err(_) => {}
-            }
-            let (parent, name) = head.rsplit_once('/')?;
-            let parent = if parent.is_empty() { "/" } else { parent };
-            // Writing through a dangling link creates its target.
-            head = match self.ask(&head, |host, path| host.link_target(path)) {
-                Ok(target) => path::resolve(parent, &text_of(&target)),
-                Err(_) => {
-                    tail = format_compact!("./{name}/{tail}");
-                    parent.into()
-                }
-            };
-        }
-        None
-    }
-
-    fn familiar(&self, real: Text) -> Text {
-        let aliases = self.aliases.get_or_init(|| {
-            let given = [&*self.workspace.root, self.workspace.home_folder()];
-            let alias = |given| Some((self.real(given).filter(|real| real != given)?, given));
-            given.into_iter().filter_map(alias).collect()
-        });
-        let renamed = aliases.iter().find_map(|(alias, given)| {
-            path::below(alias, &real).map(|rest| format_compact!("{given}{rest}"))
-        });
-        renamed.unwrap_or(real)
-    }
-
-    /// The linked worktree of the project that holds `path`.
+    /// What `.` means for `path`, where that is not the workspace's root: the linked worktree that
+    /// holds it, or the root under its real name.
     pub fn worktree(&self, path: &str) -> Option<Arc<str>> {
         self.host?;
+        let holding = self.other_roots(path).filter(|root| path::below(root, path).is_some());
+        holding.max_by_key(|root| root.len()).cloned()
+    }
+
+    /// The folders besides the workspace's root that `.` may mean at or below `path`.
+    pub fn other_roots(&self, path: &str) -> impl Iterator<Item = &Arc<str>> {
         let root = &*self.workspace.root;
         let worktrees = self.worktrees.get_or_init(|| {
             let folder = format_compact!("{root}/.git/worktrees");
-            let entries = self.entries(&folder, limits::EXPANSION).unwrap_or_default();
-            entries
-                .iter()
-                .filter_map(|(name, _)| self.linked(&format_compact!("{folder}/{name}")))
-                .collect()
+            let records = self.entries(&folder, limits::WALK).unwrap_or_default();
+            records.iter().filter_map(|(name, _)| self.linked(&folder, name)).collect()
         });
-        let holding = worktrees.iter().filter(|worktree| path::below(worktree, path).is_some());
-        holding.max_by_key(|worktree| worktree.len()).cloned()
+        worktrees.iter().chain(path::below(root, path).map_or_else(|| self.real_root(), |_| None))
     }
 
-    /// The worktree that git's `record` describes, if that points back.
-    fn linked(&self, record: &str) -> Option<Arc<str>> {
+    /// The worktree that git's record `name` describes, if that points back.
+    fn linked(&self, records: &str, name: &str) -> Option<Arc<str>> {
         const LINE: usize = 4096;
-        let link =
-            path::resolve(record, self.text(&format_compact!("{record}/gitdir"), LINE)?.trim());
+        let record = format_compact!("{records}/{name}");
+        let line = self.text(&format_compact!("{record}/gitdir"), LINE)?;
+        let link = path::resolve(&record, line.trim());
         let worktree = self.familiar(link.strip_suffix("/.git")?.into());
-        let points_back = self.text(&link, LINE)?.trim().ends_with(path::file_name(record));
+        let points_back = path::file_name(self.text(&link, LINE)?.trim()) == name;
         (points_back && path::below(&worktree, &self.workspace.root).is_none())
             .then(|| worktree.as_str().into())
     }
 
-    /// A variable of the environment, unless it may be a credential, which a refusal would show.
-    pub fn variable(&self, name: &str) -> Option<Text> {
-        let value = self.host.filter(|_| !is_secret(name))?.variable(name)?;
-        (value.starts_with('/') || !value.contains(['@', ':', '='])).then(|| value.into())
-    }
-
     pub fn folds_case(&self) -> bool {
-        self.host.is_some_and(|host| host.folds_case(Path::new(&*self.workspace.root)))
+        let root = Path::new(&*self.workspace.root);
+        *self.folds_case.get_or_init(|| self.host.is_some_and(|host| host.folds_case(root)))
     }
+}
+
+/// Whether the error only says that there is no such thing to look at.
+fn is_missing(error: &io::Error) -> bool {
+    use ErrorKind::{InvalidFilename, IsADirectory, NotADirectory, NotFound, Unsupported};
+    matches!(error.kind(), NotFound | Unsupported | IsADirectory | NotADirectory | InvalidFilename)
+}
+
+/// Whether there is something that we may not read, or a pipe or device that we must not.
+fn is_withheld(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::InvalidInput)
 }
 
 fn decode(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').into()
 }
 
-fn text_of(path: &Path) -> Text {
-    path.to_string_lossy().into()
+/// `text` with `hunks` applied in one pass. From the first that has no place, they go at the end.
+fn edited<'h>(mut text: &str, hunks: impl Iterator<Item = &'h Hunk>) -> String {
+    let mut out = String::new();
+    for (old, new) in hunks {
+        match text.split_once(old.as_str()).filter(|_| !old.is_empty()) {
+            Some((before, after)) => {
+                out.extend([before, new]);
+                text = after;
+            }
+            None => out.extend([std::mem::take(&mut text), "\n", new]),
+        }
+    }
+    out + text
 }

@@ -18,6 +18,8 @@ pub struct Access<'a> {
     pub kind: Kind,
     pub by: Option<usize>,
     pub reach: Reach<'a>,
+    /// Globs for what a search leaves out.
+    pub skipped: &'a [&'a str],
     pub content: Option<Arc<str>>,
     pub replaced: Option<Arc<str>>,
 }
@@ -38,7 +40,7 @@ pub enum Reach<'a> {
 
 impl<'a> Access<'a> {
     pub fn new(kind: Kind, by: Option<usize>) -> Self {
-        Self { kind, by, reach: Reach::Itself, content: None, replaced: None }
+        Self { kind, by, reach: Reach::Itself, skipped: &[], content: None, replaced: None }
     }
 
     pub fn reaching(self, reach: Reach<'a>) -> Self {
@@ -63,24 +65,30 @@ impl Lowering<'_> {
         if path.contains(WILD) {
             path = path.replace("/\u{1}\u{1}/", "/\u{2}/").into();
         }
-        let whole = path.strip_suffix("/\u{2}/\u{1}").filter(|_| access.kind == Kind::Delete);
-        if let Some(folder) = whole.map(Text::from) {
+        let emptied = path.strip_suffix("/\u{2}/\u{1}").filter(|_| access.kind == Kind::Delete);
+        if let Some(folder) = emptied {
             // Every file in a tree is the tree, hidden ones too.
-            access.reach = Reach::Tree;
+            let access = access.reaching(Reach::Tree);
             let action = self.path_action(format_compact!("{folder}/{WILD}"), &access, &arg.range);
-            self.push(Action { recursive: true, ..action.clone() });
-            return self.imply_below(
-                &action,
-                if folder.is_empty() { "/" } else { &folder },
-                Reach::Tree,
-            );
+            return self.push_emptying(action, &path::resolve("/", folder), arg);
         }
-        let is_folder = access.reach != Reach::Itself && self.may_be_folder(&path, &arg.text);
-        if !is_folder {
+        if access.reach != Reach::Itself && !self.has_tree(&path, &arg.text, access.kind) {
             access.reach = Reach::Itself;
         }
         let action = self.path_action(path, &access, &arg.range);
-        self.push_with_implied(action, arg, access.reach);
+        self.push_with_implied(action, arg, &access);
+    }
+
+    /// Whether an action of `kind` may find more below `path`. A delete stops at a link.
+    fn has_tree(&self, path: &str, spelt: &str, kind: Kind) -> bool {
+        if kind != Kind::Delete || self.frame.remote || names_folder(spelt) {
+            return self.may_be_folder(path, spelt);
+        }
+        match self.disk.kind(path) {
+            _ if self.written.contains_key(path) => false,
+            Ok(kind) => kind == FileKind::Folder,
+            Err(_) => !names::is_file_name(path),
+        }
     }
 
     /// Whether `path` is a descriptor or a socket, not a file.
@@ -108,14 +116,10 @@ impl Lowering<'_> {
 
     /// Whether the absolute `path`, spelt as `spelt`, may be a folder when the action runs.
     pub fn may_be_folder(&self, path: &str, spelt: &str) -> bool {
-        if spelt.ends_with('/') {
-            return true;
-        }
-        match self.disk.kind(path) {
-            _ if self.written.contains_key(path) => false,
-            Ok(kind) if !self.frame.remote => kind == FileKind::Folder,
-            _ => !names::is_file_name(path),
-        }
+        let on_disk = || (!self.frame.remote).then(|| self.disk.is_folder(path)).flatten();
+        names_folder(spelt)
+            || !self.written.contains_key(path)
+                && on_disk().unwrap_or_else(|| !names::is_file_name(path))
     }
 
     /// Sends `output` to the file that `arg` names.
@@ -159,12 +163,19 @@ impl Lowering<'_> {
     }
 
     /// Searches the folder or file `arg`, looking only at the files that `globs` name, if any do.
+    /// One that starts with `!` names what to leave out.
     pub fn search(&mut self, arg: &Arg, globs: &[&str], access: Access<'_>) {
-        let wanted = globs.iter().filter(|glob| !glob.starts_with('!'));
-        let wanted: Vec<_> =
-            wanted.flat_map(|glob| super::shell::expand_braces(glob).unwrap_or_default()).collect();
+        let (skipped, wanted): (Vec<&str>, Vec<&str>) =
+            globs.iter().partition(|glob| glob.starts_with('!'));
+        if wanted.is_empty() {
+            let skipped: Vec<_> = skipped.iter().filter_map(|glob| glob.get(1..)).collect();
+            return self.file(arg, Access { skipped: &skipped, ..access });
+        }
+        let wanted: Option<Vec<_>> = wanted.into_iter().map(super::shell::expand_braces).collect();
+        let wanted = wanted.unwrap_or_default().concat();
+        let is_narrow = |glob: &Text| !path::file_name(glob).trim_matches('*').is_empty();
         let path = self.resolve(&arg.text);
-        if wanted.is_empty() || !self.may_be_folder(&path, &arg.text) {
+        if wanted.is_empty() || !wanted.iter().all(is_narrow) || !self.may_be_folder(&path, &arg.text) {
             return self.file(arg, access);
         }
         for glob in wanted {
@@ -185,6 +196,11 @@ impl Lowering<'_> {
         let action = self.action(Kind::Fetch, host_of(url), by, range);
         self.push(Action { url: Some(url.into()), ..action });
     }
+}
+
+/// Whether `spelt` can only be a folder, so that a link at its end is followed.
+pub fn names_folder(spelt: &str) -> bool {
+    matches!(path::file_name(spelt), "" | "." | "..")
 }
 
 /// The host of a URL, with or without its scheme, in lower case.

@@ -1,10 +1,9 @@
 //! Where lowering starts: what a tool is asked to do.
 
-use std::sync::Arc;
-
 use super::{
     Frame, Lowering,
     arguments::Arg,
+    disk::Hunk,
     files::{Access, Reach},
     invoke::Invocation,
     patch::{self, Change},
@@ -75,7 +74,8 @@ impl Lowering<'_> {
             Operation::Patch { text } => self.patch(&Arg::new(text, NOWHERE), None, None),
             Operation::Delete { path } => {
                 let path = self.tool_path(path);
-                let is_folder = self.disk.is_folder(&path.text) == Some(true);
+                let absolute = self.resolve(&path.text);
+                let is_folder = self.disk.is_folder(&absolute) == Some(true);
                 self.file(&path, Access::new(Kind::Delete, None).recursive(is_folder));
             }
             Operation::Fetch { url } => self.fetch(url, None, &NOWHERE),
@@ -96,34 +96,34 @@ impl Lowering<'_> {
         } else {
             (Text::default(), path)
         };
-        Arg::new(self.resolve(&(home + rest)), NOWHERE)
+        Arg::new(if path.is_empty() { ".".into() } else { home + rest }, NOWHERE)
     }
 
     /// An edit is judged on whole lines where the file can be read, as it may add only part of one.
-    fn edit(&mut self, path: &Arg, old: &str, new: &str, every: bool) {
-        let present = self.present_text(&path.text).filter(|_| !old.is_empty());
-        let widened = present.as_deref().and_then(|present| {
-            let (first, last) =
-                (present.find(old)?, if every { present.rfind(old) } else { present.find(old) }?);
-            let start = present.get(..first)?.rfind('\n').map_or(0, |newline| newline + 1);
-            let end = last + old.len();
-            let lines = present.get(
-                start..present.get(end..)?.find('\n').map_or(present.len(), |length| end + length),
-            )?;
+    fn edit(&mut self, file: &Arg, old: &str, new: &str, every: bool) {
+        let path = self.resolve(&file.text);
+        let present = self.present_text(&path);
+        let lines = present.as_deref().and_then(|present| lines_around(present, old, every));
+        let edited = lines.and_then(|lines| {
             let count = if every { lines.matches(old).count() } else { 1 };
-            (count.saturating_mul(new.len()) <= limits::PAYLOAD_BYTES)
-                .then(|| (lines.into(), lines.replacen(old, new, count).into()))
+            let fits = count.saturating_mul(new.len()) <= limits::PAYLOAD_BYTES;
+            fits.then(|| (lines.to_owned(), lines.replacen(old, new, count)))
         });
-        let (replaced, content): (Arc<str>, Arc<str>) =
-            widened.unwrap_or_else(|| (old.into(), new.into()));
-        self.file(
-            path,
-            Access {
-                content: Some(content),
-                replaced: Some(replaced),
-                ..Access::new(Kind::Write, None)
-            },
-        );
+        self.update(file, vec![edited.unwrap_or_else(|| (old.into(), new.into()))], None);
+    }
+
+    /// Changes parts of `file`, and notes them in case the call goes on to run it.
+    fn update(&mut self, file: &Arg, hunks: Vec<Hunk>, by: Option<usize>) {
+        let (before, after): (String, String) =
+            hunks.iter().map(|(old, new)| (old.as_str(), new.as_str())).unzip();
+        let path = self.resolve(&file.text);
+        if self.written.contains_key(&path) {
+            self.store(path, Stream::lines(["", &after]), true);
+        } else if !self.frame.remote {
+            self.disk.edits.entry(path).or_default().push(hunks.into());
+        }
+        let (content, replaced) = (Some(after.into()), Some(before.into()));
+        self.file(file, Access { content, replaced, ..Access::new(Kind::Write, by) });
     }
 
     /// Applies the patch `text`, dropping `strip` folders from the front of each path.
@@ -151,14 +151,10 @@ impl Lowering<'_> {
                 self.write(path, Stream::text(content, Commands::new()), false, by)
             }
             Change::Delete => self.file(path, Access::new(Kind::Delete, by)),
-            Change::Update { hunks, move_to } => {
-                let (before, after): (String, String) = hunks.into_iter().unzip();
-                if move_to.is_some() {
-                    self.file(path, Access::new(Kind::Delete, by));
-                }
-                let target = move_to.map_or_else(|| path.clone(), |target| path.with(target));
-                let (content, replaced) = (Some(after.into()), Some(before.into()));
-                self.file(&target, Access { content, replaced, ..Access::new(Kind::Write, by) });
+            Change::Update { hunks, move_to: None } => self.update(path, hunks, by),
+            Change::Update { hunks, move_to: Some(target) } => {
+                self.file(path, Access::new(Kind::Delete, by));
+                self.update(&path.with(target), hunks, by);
             }
         }
     }
@@ -183,4 +179,12 @@ impl Lowering<'_> {
             }
         });
     }
+}
+
+/// The whole lines of `text` that hold the first `old` or, if `every`, all from there to the last.
+fn lines_around<'t>(text: &'t str, old: &str, every: bool) -> Option<&'t str> {
+    let first = text.find(old).filter(|_| !old.is_empty())?;
+    let end = if every { text.rfind(old)? } else { first } + old.len();
+    let start = text.get(..first)?.rfind('\n').map_or(0, |newline| newline + 1);
+    text.get(start..text.get(end..)?.find('\n').map_or(text.len(), |length| end + length))
 }
