@@ -147,9 +147,7 @@ fn find_in_command(
     named: usize,
     invocation: &Invocation<'_>,
 ) -> Vec<Found> {
-    let is_at = |place: &Place, flag: &Flag| {
-        matches!(place, Place::Flag(names) if flag.spellings().any(|name| names.matches(name)))
-    };
+    let is_at = |place: &Place, flag: &Flag| matches!(place, Place::Flag(names) if flag.spellings().any(|name| names.matches(name)));
     let words = invocation.words;
     // The word after an unfamiliar option is an operand too, unless it is described as a value.
     let is_value = |at: usize| {
@@ -163,7 +161,8 @@ fn find_in_command(
         })
     };
     let mut unread = words.iter().enumerate().skip(1);
-    let places = command.operands.iter().filter_map(|text| unread.find(|(_, word)| word.text == text));
+    let places =
+        command.operands.iter().filter_map(|text| unread.find(|(_, word)| word.text == text));
     let operands: Vec<_> = places.skip(named).filter(|(at, _)| !is_value(*at)).collect();
 
     let found = description.effects.iter().map(|effect| {
@@ -171,7 +170,11 @@ fn find_in_command(
         if let Place::Operands = place {
             let start = operands.first().filter(|_| kind == Some(Kind::Exec));
             let argv = start.and_then(|(at, _)| words.get(*at..)).unwrap_or_default().to_vec();
-            return Found { kind, words: operands.iter().map(|(_, word)| (*word).clone()).collect(), argv };
+            return Found {
+                kind,
+                words: operands.iter().map(|(_, word)| (*word).clone()).collect(),
+                argv,
+            };
         }
         let flags = command.flags.iter().filter(|flag| is_at(place, flag));
         let values = flags.filter_map(|flag| flag.value.clone());
@@ -191,10 +194,12 @@ fn strings_at(json: &Value, path: &str) -> Vec<Arg> {
             }
             Value::String(text) if path.is_empty() => found.push(Arg::new(text, 0..0)),
             // A member's own name may hold dots.
-            Value::Object(members) => pending.extend(members.iter().filter_map(|(name, member)| {
-                let rest = path.strip_prefix(name.as_str())?;
-                Some((member, rest.strip_prefix('.').or(rest.is_empty().then_some(""))?))
-            })),
+            Value::Object(members) => {
+                pending.extend(members.iter().filter_map(|(name, member)| {
+                    let rest = path.strip_prefix(name.as_str())?;
+                    Some((member, rest.strip_prefix('.').or(rest.is_empty().then_some(""))?))
+                }))
+            }
             _ => {}
         }
     }

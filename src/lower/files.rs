@@ -175,7 +175,10 @@ impl Lowering<'_> {
         let wanted = wanted.unwrap_or_default().concat();
         let is_narrow = |glob: &Text| !path::file_name(glob).trim_matches('*').is_empty();
         let path = self.resolve(&arg.text);
-        if wanted.is_empty() || !wanted.iter().all(is_narrow) || !self.may_be_folder(&path, &arg.text) {
+        if wanted.is_empty()
+            || !wanted.iter().all(is_narrow)
+            || !self.may_be_folder(&path, &arg.text)
+        {
             return self.file(arg, access);
         }
         for glob in wanted {

@@ -45,7 +45,12 @@ impl Lowering<'_> {
                     let mut each = self.reading(&action, path, Implied::Wildcard);
                     each.recursive = recursive && is_folder;
                     self.push(each.clone());
-                    self.imply_around(&each, "", follows_last, if is_folder { access } else { &alone });
+                    self.imply_around(
+                        &each,
+                        "",
+                        follows_last,
+                        if is_folder { access } else { &alone },
+                    );
                 }
             }
             Some(matches) => {
@@ -85,7 +90,13 @@ impl Lowering<'_> {
     }
 
     /// The action under its real name, and on what lies below either name.
-    fn imply_around(&mut self, action: &Action, spelt: &str, follows_last: bool, access: &Access<'_>) {
+    fn imply_around(
+        &mut self,
+        action: &Action,
+        spelt: &str,
+        follows_last: bool,
+        access: &Access<'_>,
+    ) {
         self.imply_below(action, &action.subject, access);
         if let Some(real) = self.real_name(&action.subject, spelt, follows_last) {
             let target = self.reading(action, real, Implied::LinkTarget);
@@ -95,7 +106,12 @@ impl Lowering<'_> {
     }
 
     /// The other name of `path`, which the call spells as `spelt`, if it leads through a link.
-    pub(super) fn real_name(&mut self, path: &str, spelt: &str, follows_last: bool) -> Option<Text> {
+    pub(super) fn real_name(
+        &mut self,
+        path: &str,
+        spelt: &str,
+        follows_last: bool,
+    ) -> Option<Text> {
         // The system takes `link/..` to be the parent of the link's target.
         let climbing = match spelt.split('/').any(|name| name == "..") {
             true if spelt.starts_with(['/', UNKNOWN]) => Some(spelt.into()),
@@ -143,7 +159,9 @@ impl Lowering<'_> {
         }
         let from_cwd = path::below(&self.cwd(), path).unwrap_or_default();
         globs.iter().any(|glob| {
-            let anywhere = glob.strip_prefix("**/").or((!glob.trim_end_matches('/').contains('/')).then_some(glob));
+            let anywhere = glob
+                .strip_prefix("**/")
+                .or((!glob.trim_end_matches('/').contains('/')).then_some(glob));
             let glob = anywhere.unwrap_or(glob).trim_end_matches("/**").trim_matches('/');
             if anywhere.is_some() {
                 return rest.split('/').skip(1).any(|name| glob_matches(glob, name));

@@ -124,7 +124,8 @@ struct Budget {
 }
 
 impl Budget {
-    const FULL: Self = Self { steps: limits::STEPS, actions: limits::ACTIONS, neighbours: limits::NEIGHBOURS };
+    const FULL: Self =
+        Self { steps: limits::STEPS, actions: limits::ACTIONS, neighbours: limits::NEIGHBOURS };
 }
 
 /// A bound that a call can pass.

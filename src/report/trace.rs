@@ -155,11 +155,8 @@ impl Trace {
             .map(|(_, name)| name)
             .chain(implied)
             .collect();
-        let summary = format!(
-            "{} {}",
-            action.kind.name(),
-            Quoted(&self.effects.shown_subject(action))
-        );
+        let summary =
+            format!("{} {}", action.kind.name(), Quoted(&self.effects.shown_subject(action)));
         if notes.is_empty() { summary } else { format!("{summary} ({})", notes.join(", ")) }
     }
 }

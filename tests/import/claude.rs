@@ -220,11 +220,15 @@ fn tools_are_matched_by_name_and_input() {
 #[test]
 fn the_books_example_is_real() {
     let page = include_str!("../../book/src/migrating.md");
-    let block = |text: &'static str, fence| text.split_once(fence).unwrap().1.split_once("```").unwrap();
+    let block =
+        |text: &'static str, fence| text.split_once(fence).unwrap().1.split_once("```").unwrap();
     let (settings, rest) = block(page, "```json\n");
     let sandbox = Sandbox::new();
     sandbox.write(".claude/settings.json", settings);
-    assert_eq!(sandbox.run(&["import", ".claude/settings.json"], "").stdout, block(rest, "```pf\n").0);
+    assert_eq!(
+        sandbox.run(&["import", ".claude/settings.json"], "").stdout,
+        block(rest, "```pf\n").0
+    );
 }
 
 #[test]

@@ -92,7 +92,9 @@ fn a_script_that_is_a_pipe_a_loop_or_huge_is_refused_unread() {
     let decide = |command: &str| {
         DEFAULT.decide_with(&Call::shell(command, &workspace), &Context::new().host(&Machine))
     };
-    for (file, cause) in [("pipe", "not a regular file"), ("loop", "cannot be read"), ("huge", "2 MB")] {
+    for (file, cause) in
+        [("pipe", "not a regular file"), ("loop", "cannot be read"), ("huge", "2 MB")]
+    {
         for runner in ["bash", "python3", "source", "sh <", "psql -f"] {
             assert_refused(runner, &decide(&format!("{runner} {file}")), cause);
         }
@@ -112,7 +114,8 @@ fn a_payload_that_is_too_deep_or_too_big_is_an_error() {
 
 #[test]
 fn a_policy_past_a_limit_is_an_error() {
-    let doubling: String = (0..64).map(|n| format!("table <t{}> {{ <t{n}> <t{n}> }}\n", n + 1)).collect();
+    let doubling: String =
+        (0..64).map(|n| format!("table <t{}> {{ <t{n}> <t{n}> }}\n", n + 1)).collect();
     for (text, cause) in [
         (" ".repeat((16 << 20) + 1), "16 MB"),
         ("anchor a { ".repeat(99_999) + &"}".repeat(99_999), "64"),
@@ -121,7 +124,8 @@ fn a_policy_past_a_limit_is_an_error() {
         (r#"include "policy.pf""#.into(), "itself"),
     ] {
         let files = Files::new().file("policy.pf", text);
-        let errors = on_a_small_stack(|| Policy::builder().loader(&files).file("policy.pf").build());
+        let errors =
+            on_a_small_stack(|| Policy::builder().loader(&files).file("policy.pf").build());
         let errors = errors.unwrap_err().to_string();
         assert!(errors.contains(cause), "{cause}: {errors}");
     }

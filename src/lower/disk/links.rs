@@ -77,7 +77,10 @@ impl Disk<'_> {
                 Step::Link(_) if hops == HOPS => return None,
                 Step::Link(target) if target.starts_with(UNKNOWN) => {
                     let rest: Vec<_> = pending.iter().rev().map(Text::as_str).collect();
-                    return Some(path::resolve("", &format_compact!("{target}/{}", rest.join("/"))));
+                    return Some(path::resolve(
+                        "",
+                        &format_compact!("{target}/{}", rest.join("/")),
+                    ));
                 }
                 Step::Link(target) => {
                     (hops, ended_at) = (hops + 1, usize::MAX);
@@ -129,9 +132,10 @@ impl Disk<'_> {
             return real;
         }
         let real_home = self.real_home.get_or_init(|| self.other_name(home)).as_ref();
-        let renamed = [(self.real_root(), root), (real_home, home)].into_iter().find_map(
-            |(other, given)| Some(format_compact!("{given}{}", path::below(other?, &real)?)),
-        );
+        let renamed =
+            [(self.real_root(), root), (real_home, home)].into_iter().find_map(|(other, given)| {
+                Some(format_compact!("{given}{}", path::below(other?, &real)?))
+            });
         renamed.unwrap_or(real)
     }
 }

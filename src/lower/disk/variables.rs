@@ -6,9 +6,28 @@ use crate::{lower::names::is_secret, text::Text};
 
 /// The last words of names whose values say where or what, and grant nothing.
 const PLAIN: [&str; 22] = [
-    "DIR", "DIRECTORY", "FOLDER", "ROOT", "HOME", "FILE", "PREFIX", "TMPDIR", "TMP", "TEMP",
-    "USER", "LOGNAME", "HOSTNAME", "SHELL", "EDITOR", "VISUAL", "PAGER", "LANG", "ENV", "BRANCH",
-    "REGION", "CI",
+    "DIR",
+    "DIRECTORY",
+    "FOLDER",
+    "ROOT",
+    "HOME",
+    "FILE",
+    "PREFIX",
+    "TMPDIR",
+    "TMP",
+    "TEMP",
+    "USER",
+    "LOGNAME",
+    "HOSTNAME",
+    "SHELL",
+    "EDITOR",
+    "VISUAL",
+    "PAGER",
+    "LANG",
+    "ENV",
+    "BRANCH",
+    "REGION",
+    "CI",
 ];
 
 impl Disk<'_> {

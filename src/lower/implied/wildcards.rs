@@ -78,11 +78,16 @@ impl Lowering<'_> {
 
     /// Whether a rule's `pattern`, in which `*` matches hidden files too, may match any path.
     pub(super) fn may_match_guard(&mut self, pattern: &str) -> bool {
-        let matches = self.list_matches(pattern, |name| Name { sees_hidden: true, ..Name::new(name, false) });
+        let matches =
+            self.list_matches(pattern, |name| Name { sees_hidden: true, ..Name::new(name, false) });
         !matches!(matches, Matches::Listed(found) if found.is_empty())
     }
 
-    fn list_matches<'p>(&mut self, pattern: &'p str, read: impl Fn(&'p str) -> Name<'p>) -> Matches {
+    fn list_matches<'p>(
+        &mut self,
+        pattern: &'p str,
+        read: impl Fn(&'p str) -> Name<'p>,
+    ) -> Matches {
         if self.frame.remote || pattern.contains([UNKNOWN, DEEP]) {
             return Matches::NotKnown;
         }
@@ -111,7 +116,9 @@ impl Lowering<'_> {
                 }
                 left -= entries.len();
                 let matching = entries.iter().filter(|(entry, _)| name.matches(entry));
-                found.extend(matching.map(|(entry, kind)| (format_compact!("{folder}/{entry}"), *kind)));
+                found.extend(
+                    matching.map(|(entry, kind)| (format_compact!("{folder}/{entry}"), *kind)),
+                );
             }
         }
         // No listing has vouched for the names after the last wildcard.
@@ -140,7 +147,9 @@ impl Lowering<'_> {
         let mut paths: Vec<_> = named.map(|name| format_compact!("{folder}/{name}")).collect();
         match folder.strip_suffix(DEEP) {
             _ if action.remote => {}
-            Some(top) => paths.extend(self.guarded_at_any_depth(action, &path::resolve("/", top), &name)),
+            Some(top) => {
+                paths.extend(self.guarded_at_any_depth(action, &path::resolve("/", top), &name))
+            }
             None => {
                 let depth = |path: &str| path.matches('/').count();
                 let guarded = self.guarded_below(action, &action.subject).into_iter();
@@ -170,11 +179,15 @@ impl Lowering<'_> {
     fn guarded_at_any_depth(&mut self, action: &Action, top: &str, name: &Name<'_>) -> Vec<Text> {
         let is_broad = self.is_whole_project(action, top);
         let is_vague = is_broad && name.text.starts_with(WILD);
-        let fits = |entry: &str| name.glob.as_ref().map_or(entry == name.text, |glob| glob_matches(glob, entry));
+        let fits = |entry: &str| {
+            name.glob.as_ref().map_or(entry == name.text, |glob| glob_matches(glob, entry))
+        };
         let guarded = self.guarded_below(action, top).into_iter();
         let found = guarded.filter_map(|(path, is_tree)| match is_tree {
             true => (!is_broad).then(|| format_compact!("{path}/{DEEP}/{}", name.text)),
-            false => (!is_vague && fits(path::file_name(&path)) && self.may_exist(&path)).then_some(path),
+            false => {
+                (!is_vague && fits(path::file_name(&path)) && self.may_exist(&path)).then_some(path)
+            }
         });
         found.collect()
     }

@@ -305,7 +305,9 @@ impl Scanner<'_> {
             let start = self.space(at);
             at = match self.byte(start) {
                 // The parser would take `))` for the end of arithmetic.
-Some(b')') if self.ends_at(start + 1) => return Ok(self.mask(start + 1..start + 1, " ")),
+                Some(b')') if self.ends_at(start + 1) => {
+                    return Ok(self.mask(start + 1..start + 1, " "));
+                }
                 Some(b'\n') => start + 1,
                 Some(b'[') => self.subscript(start).and_then(|end| self.word(end))?,
                 _ => self.word(start)?,
