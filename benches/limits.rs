@@ -3,7 +3,6 @@
 //! Usage: `(ulimit -v 524288; BENCHMARK)`, as the book's page on limits shows. Each time is the best
 //! of several runs on a 2 MB stack, so that a busy machine does not count.
 
-#[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/limits/inputs.rs"]
 mod inputs;
 

@@ -99,7 +99,7 @@ pub struct Machine;
 impl Host for Machine {
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
         // Opening a pipe would wait for its writer.
-        let metadata = fs::metadata(path).map_err(loop_is_absent)?;
+        let metadata = fs::metadata(path).map_err(loop_is_unreadable)?;
         if !metadata.is_file() {
             let kind =
                 if metadata.is_dir() { ErrorKind::IsADirectory } else { ErrorKind::InvalidInput };
@@ -112,7 +112,7 @@ impl Host for Machine {
     }
 
     fn kind(&self, path: &Path) -> io::Result<FileKind> {
-        Ok(kind_of(fs::symlink_metadata(path).map_err(loop_is_absent)?.file_type()))
+        Ok(kind_of(fs::symlink_metadata(path).map_err(loop_is_unreadable)?.file_type()))
     }
 
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
@@ -122,7 +122,7 @@ impl Host for Machine {
     fn link_target(&self, path: &Path) -> io::Result<Option<PathBuf>> {
         match fs::read_link(path) {
             Err(error) if error.kind() == ErrorKind::InvalidInput => Ok(None),
-            target => target.map(Some).map_err(loop_is_absent),
+            target => target.map(Some).map_err(loop_is_unreadable),
         }
     }
 
@@ -131,7 +131,7 @@ impl Host for Machine {
             let entry = entry?;
             Ok((entry.file_name().to_string_lossy().into_owned(), kind_of(entry.file_type()?)))
         };
-        fs::read_dir(folder).map_err(loop_is_absent)?.take(limit).map(describe).collect()
+        fs::read_dir(folder).map_err(loop_is_unreadable)?.take(limit).map(describe).collect()
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -154,11 +154,11 @@ impl Host for Machine {
     }
 }
 
-/// Links that loop lead to nothing. Stable Rust has no [`ErrorKind`] for that.
-fn loop_is_absent(error: io::Error) -> io::Error {
+/// Stable Rust has no [`ErrorKind`] for links that loop.
+fn loop_is_unreadable(error: io::Error) -> io::Error {
     const ELOOP: i32 = if cfg!(target_os = "linux") { 40 } else { 62 };
     match error.raw_os_error() {
-        Some(ELOOP) => io::Error::new(ErrorKind::NotFound, error),
+        Some(ELOOP) => io::Error::new(ErrorKind::InvalidInput, error),
         _ => error,
     }
 }

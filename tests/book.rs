@@ -50,14 +50,17 @@ fn set_policy(sandbox: &Sandbox, page: &Path, block: &str) {
 fn every_policy_compiles_and_its_samples_hold() {
     let mut checked = 0;
     for (path, page) in pages() {
-        for (language, block) in
-            pieces(&page).filter(|(language, _)| matches!(language, Some("pf" | "pf,broken")))
+        for (language, block) in pieces(&page)
+            .filter(|(language, _)| matches!(language, Some("pf" | "pf,broken" | "pf,user")))
         {
             let sandbox = Sandbox::new();
-            set_policy(&sandbox, &path, block);
+            match language {
+                Some("pf,user") => drop(sandbox.write_user_policy(block)),
+                _ => set_policy(&sandbox, &path, block),
+            }
             // The page of lints shows policies whose samples fail on purpose.
             let ran = sandbox.run(&[if path.ends_with("lints.md") { "table" } else { "test" }], "");
-            let expected = if language == Some("pf") { 0 } else { 2 };
+            let expected = if language == Some("pf,broken") { 2 } else { 0 };
             assert_eq!(
                 ran.code,
                 expected,

@@ -71,7 +71,7 @@ const RUNNING: &[&str] = &[
     "END() { CODE; }; END",
     "ls && CODE",
     "ls || CODE",
-    "ls | CODE",
+    "ls | (CODE)",
     "ls & CODE",
     "CODE; ls",
     "CODE | tail -1",

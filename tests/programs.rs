@@ -4,34 +4,30 @@ mod common;
 
 use toolpf::{Context, Files};
 
-/// The actions that `is_shown` picks, with the project as `.` and the home folder as `~`.
-fn actions(command: &str, context: &Context<'_>, is_shown: fn(&str) -> bool) -> String {
+/// Every action but `exec`, with the project as `.` and the home folder as `~`.
+fn actions(command: &str, context: &Context<'_>) -> String {
     let trace = common::compile("").explain(&common::shell(command), context);
     assert_eq!(trace.decision().error(), None, "{command}");
-    let shown: Vec<_> = trace.actions().filter(|action| is_shown(action)).collect();
+    let shown: Vec<_> = trace.actions().filter(|action| !action.starts_with("exec")).collect();
     let shown = shown.join("; ").replace('"', "");
     shown.replace("/home/dev/app", ".").replace("/home/dev", "~")
 }
 
 /// Each line of `table` is a command, `=>`, and its actions.
 #[track_caller]
-fn check_with(context: &Context<'_>, is_shown: fn(&str) -> bool, table: &str) {
+fn check_with(context: &Context<'_>, table: &str) {
     let rows = table.trim().lines().map(|row| row.rsplit_once("=>").unwrap());
     let wrong = rows.filter_map(|(command, expected)| {
-        let (command, found) = (command.trim(), actions(command, context, is_shown));
+        let (command, found) = (command.trim(), actions(command, context));
         (found != expected.trim()).then(|| format!("{command} => {found}"))
     });
     let wrong: Vec<_> = wrong.collect();
     assert!(wrong.is_empty(), "these gave other actions:\n{}", wrong.join("\n"));
 }
 
-fn is_effect(action: &str) -> bool {
-    !action.starts_with("exec")
-}
-
 #[track_caller]
 fn check(table: &str) {
-    check_with(&Context::new(), is_effect, table);
+    check_with(&Context::new(), table);
 }
 
 #[test]
@@ -147,15 +143,12 @@ fn wrappers_and_runners_reach_their_command() {
 
 #[test]
 fn the_program_is_found_behind_its_package_or_image() {
-    check_with(
-        &Context::new(),
-        |action| action.starts_with("exec \"terraform"),
-        "npx terraform@1.9 plan                          => exec terraform plan
-         python3 -m terraform plan                       => exec terraform plan
-         docker run hashicorp/terraform:1.9 plan         => exec terraform plan (remote)
-         docker run --entrypoint terraform tools plan    => exec terraform plan (remote)
-         docker run hashicorp/terraform sh -c true       =>",
-    );
+    let is_found = |command| common::verdict(r#"block exec "terraform plan""#, command).refuses();
+    assert!(is_found("npx terraform@1.9 plan"));
+    assert!(is_found("python3 -m terraform plan"));
+    assert!(is_found("docker run hashicorp/terraform:1.9 plan"));
+    assert!(is_found("docker run --entrypoint terraform tools plan"));
+    assert!(!is_found("docker run hashicorp/terraform sh -c plan"));
 }
 
 #[test]
@@ -168,7 +161,6 @@ fn package_scripts_are_followed_into_workspaces() {
         .file("/home/dev/app/packages/web/package.json", manifest("web.txt"));
     check_with(
         &Context::new().host(&host),
-        is_effect,
         "npm run clean                     => delete ./root.txt (scripted)
          npm t                             => delete ./t.txt (scripted)
          npm run test                      => delete ./t.txt (scripted)

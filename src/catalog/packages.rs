@@ -15,24 +15,30 @@ const UV_OPTIONS: &str = "--with= --with-requirements= --from= -p|--python= --pr
     -m|--module=module";
 
 /// What npm, pnpm and yarn have in common.
-const NODE: &[Program] = &[
-    entry("run|run-script", "", &[Script]).by(Task),
-    entry("test|t|tst", "", &[]).by(Task),
-    entry("start", "", &[]).by(Task),
-    entry("exec|x dlx", PACKAGE_OPTIONS, &[Command]).by(Package),
-    entry("install|i|add", "-D|--save-dev|--dev -g|--global -E|--save-exact", &[]),
-    entry("uninstall|remove|rm|un", "-g|--global", &[]),
-    entry("update|up|upgrade", "", &[]),
-    entry("list|ls", "--depth=", &[]),
-    entry("view|info|show", "", &[]),
-    entry("workspace", "", &[Plain, Script]).by(Task),
-    entry(
-        "ci publish pack version link unlink audit outdated why init create config cache store \
+const fn node(script: &'static [super::Role]) -> [Program; 11] {
+    [
+        entry("run|run-script", "", script).by(Task),
+        entry("test|t|tst", "", &[]).by(Task),
+        entry("start", "", &[]).by(Task),
+        entry("exec|x dlx", PACKAGE_OPTIONS, &[Command]).by(Package),
+        entry("install|i|add", "-D|--save-dev|--dev -g|--global -E|--save-exact", &[]),
+        entry("uninstall|remove|rm|un", "-g|--global", &[]),
+        entry("update|up|upgrade", "", &[]),
+        entry("list|ls", "--depth=", &[]),
+        entry("view|info|show", "", &[]),
+        entry("workspace", "", &[Plain, Script]).by(Task),
+        entry(
+            "ci publish pack version link unlink audit outdated why init create config cache store \
          patch prune dedupe login whoami",
-        "--tag= --access= --otp= --pack-destination= -m|--message=",
-        &[],
-    ),
-];
+            "--tag= --access= --otp= --pack-destination= -m|--message=",
+            &[],
+        ),
+    ]
+}
+
+/// npm keeps the options after a script's name for itself. The others hand them on.
+const NPM: &[Program] = &node(&[Plain]);
+const NODE: &[Program] = &node(&[Script]);
 
 pub const PROGRAMS: &[Program] = &[
     entry(
@@ -41,7 +47,7 @@ pub const PROGRAMS: &[Program] = &[
          -s|--silent -f|--force",
         &[],
     )
-    .with(NODE),
+    .with(NPM),
     entry(
         "pnpm",
         "-C|--dir=folder -F|--filter=target -r|--recursive:target --registry= --reporter= \

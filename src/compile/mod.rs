@@ -13,7 +13,7 @@ use std::{ops::Range, path::PathBuf};
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::outline::{Addition, Outline, RuleSite, TableSite};
+pub(crate) use self::outline::{Outline, RuleSite, TableSite};
 use self::{
     files::{Loader, Target},
     tables::Tables,

@@ -29,15 +29,9 @@ pub(crate) struct RuleSite {
 pub(crate) struct TableSite {
     /// With its angle brackets.
     pub name: Text,
-    /// Each `table` statement of that name.
-    pub additions: Vec<Addition>,
+    /// The name in each `table` statement that adds to it.
+    pub additions: Vec<Span>,
     /// How many of them come before its last use; `None` if nothing uses it.
     pub seen: Option<usize>,
     pub last_use: Option<Span>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Addition {
-    pub statement: Span,
-    pub name: Span,
 }

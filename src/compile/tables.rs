@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Addition, Compiler, File, TableSite, values::Use};
+use super::{Compiler, File, TableSite, values::Use};
 use crate::{
     diagnostic::{Diagnostic, Span, closest},
     limits,
@@ -108,7 +108,7 @@ impl Compiler<'_> {
         }
         let table = self.tables.define(file.text(statement.name));
         table.holds_own_files |= holds_own_files;
-        table.site.additions.push(Addition { statement: statement.span, name: statement.name });
+        table.site.additions.push(statement.name);
         if table.members.is_empty() {
             table.members = added
         } else {

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     action::{Action, Command, Kind, cause},
-    catalog::{self, Program, Role},
+    catalog::{self, Handler, Program, Role},
     path,
     text::{Text, UNKNOWN},
 };
@@ -79,9 +79,12 @@ impl Lowering<'_> {
     ) -> Ran {
         let Some(run) = self.record(invocation, path) else { return Ran::default() };
         self.describe_command(&run);
+        // A container's folder and variables are its own, and its mounts are named from here.
+        let is_relocated = (run.has(Role::Folder) || run.has(Role::Env))
+            && run.program.handler != Some(Handler::Container);
         let inner = match run.has(Role::DryRun) {
             true => None,
-            false if run.has(Role::Folder) || run.has(Role::Env) => self.relocated(&run),
+            false if is_relocated => self.relocated(&run),
             false => self.follow(&run),
         };
         let inner = open(self, &run).or(inner);

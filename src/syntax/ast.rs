@@ -45,7 +45,6 @@ pub(crate) struct Rule {
 /// `table <name> { ... }` or `table <name> file "path"`.
 #[derive(Clone, Debug)]
 pub(crate) struct Table {
-    pub span: Span,
     /// With its angle brackets.
     pub name: Span,
     pub members: Members,

@@ -199,13 +199,13 @@ fn a_refusal_is_stored_without_what_it_read_from_the_machine() {
             ("bash load.sh", r#""deploy [withheld]" at line 1"#),
             ("python load.py", r#""deploy [withheld]""#),
             ("npm run ship", r#""deploy [withheld]""#),
-            ("deploy prod $PLAIN", r#""deploy prod [withheld]""#),
-            ("deploy -qv $PLAIN", r#""deploy [withheld] -q"#),
+            ("deploy prod $APP_ENV", r#""deploy prod [withheld]""#),
+            ("deploy -qv $APP_ENV", r#""deploy [withheld] -q"#),
             (r#"deploy "a b" --token hunter2"#, r#""deploy \"a b\" --token [withheld]""#),
             ("deploy prod $API_TOKEN", r#""deploy prod "#),
         ] {
             let mut hook = rig.command(&["hook"]);
-            hook.envs([("API_TOKEN", "hunter2"), ("PLAIN", "hunter2")]);
+            hook.envs([("API_TOKEN", "hunter2"), ("APP_ENV", "hunter2")]);
             feed(hook, rig.gemini(command).to_string().as_bytes());
             assert_nothing_leaked(&rig, command);
             let record = rig.ledger().pop().unwrap();

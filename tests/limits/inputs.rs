@@ -78,12 +78,12 @@ pub fn past_a_limit() -> Vec<(String, String, &'static str)> {
         (
             "doubling functions",
             numbered(30, |n| format!("f{n}() {{ f{0}; f{0}; }};", n + 1)) + "f0",
-            "steps",
+            "limit",
         ),
         (
             "doubling aliases",
             numbered(30, |n| format!("alias f{n}='f{0};f{0}';", n + 1)) + "f0",
-            "steps",
+            "limit",
         ),
         ("an eval of itself", "a='eval $a; eval $a'; eval \"$a\"".into(), "64 levels"),
         ("a trap that sets itself", "a='trap \"$a\" 0'; trap \"$a\" 0".into(), "64 levels"),

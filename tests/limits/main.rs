@@ -114,12 +114,12 @@ fn a_payload_that_is_too_deep_or_too_big_is_an_error() {
 
 #[test]
 fn a_policy_past_a_limit_is_an_error() {
-    let doubling: String =
-        (0..64).map(|n| format!("table <t{}> {{ <t{n}> <t{n}> }}\n", n + 1)).collect();
+    let members: String = (0..2_000).map(|n| format!("'m{n}' ")).collect();
+    let copies: String = (0..1_000).map(|n| format!("table <t{n}> {{ <all> }}\n")).collect();
     for (text, cause) in [
         (" ".repeat((16 << 20) + 1), "16 MB"),
         ("anchor a { ".repeat(99_999) + &"}".repeat(99_999), "64"),
-        (format!("table <t0> {{ 'a' }} {doubling}"), "members"),
+        (format!("table <all> {{ {members} }} {copies}"), "members"),
         ("block write content re'((a{999}){999}){999}'".into(), "regex"),
         (r#"include "policy.pf""#.into(), "itself"),
     ] {

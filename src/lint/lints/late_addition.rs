@@ -24,13 +24,13 @@ fn check(linter: &Linter<'_>) {
     for table in &linter.outline.tables {
         let (Some(seen), Some(last_use)) = (table.seen, table.last_use) else { continue };
         for addition in table.additions.iter().skip(seen) {
-            let place = match last_use.file() > addition.name.file() {
+            let place = match last_use.file() > addition.file() {
                 true => "the `include` that brings in the rules that use it",
                 false => "the rules that use it",
             };
             linter.report(
                 LINT.warning(format!("no rule sees this addition to `{}`", table.name))
-                    .label(addition.name, "it comes too late")
+                    .label(*addition, "it comes too late")
                     .label(last_use, "the table is last used here")
                     .advice(format!(
                         "a rule sees a table as it stands on its own line: move this above {place}"

@@ -28,7 +28,7 @@ fn check(linter: &Linter<'_>) {
         .take(MOST_CANDIDATES)
         .collect();
     for table in tables.iter().filter(|table| table.seen.is_none()) {
-        let Some(addition) = table.additions.iter().find(|addition| linter.shows(addition.name))
+        let Some(addition) = table.additions.iter().find(|addition| linter.shows(**addition))
         else {
             continue;
         };
@@ -39,7 +39,7 @@ fn check(linter: &Linter<'_>) {
             };
         linter.report(
             LINT.warning(format!("nothing uses the table `{}`", table.name))
-                .label(addition.name, "")
+                .label(*addition, "")
                 .advice(advice),
         );
     }

@@ -38,7 +38,10 @@ impl Lowering<'_> {
                     Arg::new(run.program.names.split('|').next()?, run.invocation.range.clone());
                 (name, run.operands.iter().copied().cloned().collect())
             }
-            None => return None,
+            None => {
+                let (name, arguments) = run.operands.split_first()?;
+                ((*name).clone(), arguments.iter().copied().cloned().collect())
+            }
         };
         // `yarn workspace NAME` has the name as an operand.
         let named = run.operands.first().copied().filter(|_| !run.rest.is_empty());
@@ -52,7 +55,7 @@ impl Lowering<'_> {
             let installed = self.resolve(&format_compact!("node_modules/.bin/{}", name.text));
             let is_program = catalog::program(&name.text)
                 .is_some_and(|program| program.is_packaged || program.tongue().is_some());
-            return (is_program || self.disk.kind(&installed).is_ok())
+            return (!run.rest.is_empty() && (is_program || self.disk.kind(&installed).is_ok()))
                 .then(|| self.run_words(run.rest, run));
         };
         let mut all = Ran::default();

@@ -226,7 +226,7 @@ impl Lowering<'_> {
     /// The folder that a leading tilde stands for, and the rest of `text`.
     pub fn tilde<'t>(&mut self, text: &'t str) -> (Text, &'t str) {
         let Some(after) = text.strip_prefix('~') else { return (Text::default(), text) };
-        let (user, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
+        let (user, rest) = after.split_at(after.find(['/', ':']).unwrap_or(after.len()));
         let folder = match user {
             "" => Some(self.home()).filter(|home| !home.is_empty()).unwrap_or_else(unknown),
             "+" => self.cwd(),

@@ -37,7 +37,7 @@ struct List {
     /// For each open `(`, `{`, `if`, `case` or loop, the length of the chain that it is in.
     blocks: SmallVec<[usize; 4]>,
     chain: usize,
-    /// Keywords such as `!` and `time`, each of which nests the next command.
+    /// The levels by which keywords such as `!` and `time` nest the next command.
     prefixes: usize,
     next: Next,
     /// Heredocs whose bodies start on the next line.
@@ -229,7 +229,8 @@ impl Scanner<'_> {
             (Next::Command, "-p") if list.prefixes > 0 => list.next = Next::Command,
             (Next::Command, "!" | "time" | "coproc" | "function") => {
                 list.next = if matches!(plain, "!" | "time") { Next::Command } else { Next::Title };
-                list.prefixes += 1;
+                // Each takes the parser as much stack as two blocks.
+                list.prefixes += 2;
                 self.check_depth(list)?;
                 // The parser takes a second `!` for a command.
                 if plain == "!" && self.rest(end).trim_ascii_start().starts_with(b"! ") {

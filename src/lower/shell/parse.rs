@@ -103,7 +103,10 @@ impl Converter<'_> {
         if !statement.redirects.is_empty() {
             let redirects = statement.redirects.iter().map(|one| self.redirect(one)).collect();
             match &mut node {
-                Node::Simple(simple) => simple.redirects = redirects,
+                // A block of one command has that command's node, with redirections of its own.
+                Node::Simple(simple) if !matches!(statement.command, Command::Compound(_)) => {
+                    simple.redirects = redirects;
+                }
                 _ => node = Node::Redirected(Box::new(node), redirects),
             }
         }
