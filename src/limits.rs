@@ -20,7 +20,7 @@ pub(crate) const ACTIONS: usize = 65_536;
 pub(crate) const WORDS: usize = 100_000;
 /// Bytes at each end of code past a limit that are judged all the same.
 pub(crate) const NEIGHBOUR_BYTES: usize = 4096;
-/// Commands that are still judged, each on a small budget, after one has used up the call's.
+/// Commands, besides the last, that get a small budget after one has used up the call's.
 pub(crate) const NEIGHBOURS: usize = 8;
 /// Words that one word may expand to; more leaves it unresolved.
 pub(crate) const EXPANSION: usize = 256;

@@ -164,12 +164,13 @@ impl Lowering<'_> {
 
     /// Gives the call's next command a small budget if an earlier one used up all, so that passing
     /// a limit does not turn a block into an ask.
-    fn revive(&mut self) {
-        if self.budget.steps == 0 && self.frame.depth == 0 && self.budget.neighbours > 0 {
+    fn revive(&mut self, is_last: bool) {
+        let is_owed = is_last || self.budget.neighbours > 0;
+        if self.budget.steps == 0 && self.frame.depth == 0 && is_owed {
             self.budget = Budget {
                 steps: limits::STEPS / 256,
                 actions: self.budget.actions.max(limits::ACTIONS / 256),
-                neighbours: self.budget.neighbours - 1,
+                neighbours: self.budget.neighbours.saturating_sub(1),
             };
         }
     }

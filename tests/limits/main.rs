@@ -121,7 +121,7 @@ fn a_policy_past_a_limit_is_an_error() {
         ("anchor a { ".repeat(99_999) + &"}".repeat(99_999), "64"),
         (format!("table <all> {{ {members} }} {copies}"), "members"),
         ("block write content re'((a{999}){999}){999}'".into(), "regex"),
-        (r#"include "policy.pf""#.into(), "itself"),
+        (r#"include "policy.pf""#.into(), "include-cycle"),
     ] {
         let files = Files::new().file("policy.pf", text);
         let errors =

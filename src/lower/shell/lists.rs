@@ -227,7 +227,7 @@ impl Scanner<'_> {
                 list.next = Next::Command;
             }
             (Next::Command, "-p") if list.prefixes > 0 => list.next = Next::Command,
-            (Next::Command, "!" | "time" | "coproc" | "function") => {
+            (Next::Command | Next::Title, "!" | "time" | "coproc" | "function") => {
                 list.next = if matches!(plain, "!" | "time") { Next::Command } else { Next::Title };
                 // Each takes the parser as much stack as two blocks.
                 list.prefixes += 2;

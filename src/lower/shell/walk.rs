@@ -127,7 +127,7 @@ impl Lowering<'_> {
         for (index, node) in nodes.iter().enumerate() {
             let errexit = !self.frame.tested && self.shell.scope.is_on(ERREXIT);
             let exits = self.shell.exits;
-            self.revive();
+            self.revive(index + 1 == nodes.len());
             let ran = self.walk(node, input);
             // What follows an `exit` that may have been taken may not be reached.
             self.frame.branches += usize::from(self.shell.exits > exits);
@@ -154,7 +154,7 @@ impl Lowering<'_> {
         let mut doubtful = None;
         for (index, link @ (kind, node)) in links.iter().enumerate() {
             let is_last = index + 1 == links.len();
-            self.revive();
+            self.revive(is_last);
             if *kind == Link::Or && node.exit().is_some() {
                 let mark = self.shell.scope.mark();
                 let ran = self.perhaps(node, input, false);
