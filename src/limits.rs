@@ -16,6 +16,8 @@ pub(crate) const CHAIN: usize = 1_000;
 pub(crate) const SCRIPT_DEPTH: usize = 8;
 /// Actions in one call.
 pub(crate) const ACTIONS: usize = 65_536;
+/// How many of them are judged all the same in a call that has more.
+pub(crate) const JUDGED_PAST_ACTIONS: usize = 4_096;
 /// Words in one command or script.
 pub(crate) const WORDS: usize = 100_000;
 /// Bytes at each end of code past a limit that are judged all the same.
@@ -32,6 +34,10 @@ pub(crate) const STEPS: usize = 600_000;
 pub(crate) const STEP_BYTES: usize = 64;
 /// Bytes of Python, JavaScript, Perl or Ruby that count as one step.
 pub(crate) const SCRIPT_STEP_BYTES: usize = 8;
+/// Steps that parsing one word, or making one from braces, counts as.
+pub(crate) const WORD_STEPS: usize = 3;
+/// Steps that entering a function or other code counts as.
+pub(crate) const ENTRY_STEPS: usize = 16;
 /// Steps that one question to the host counts as.
 pub(crate) const HOST_STEPS: usize = 16;
 /// Ways in which one command is judged when branches leave its variables in doubt.

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     action::{Action, Command, Kind, cause},
     catalog::{self, Handler, Program, Role},
-    path,
+    limits, path,
     text::{Text, UNKNOWN},
 };
 
@@ -123,7 +123,8 @@ impl Lowering<'_> {
                 self.effects.commands.get(wrapper).iter().flat_map(|wrapper| &wrapper.from),
             );
         }
-        if !self.spend(1 + words.len() + command.env.len() + command.from.len()) {
+        let copied = command.env.iter().map(|(_, value)| 1 + value.len() / limits::STEP_BYTES);
+        if !self.spend(1 + words.len() + copied.sum::<usize>() + command.from.len()) {
             return None;
         }
         let parsed = arguments::parse(

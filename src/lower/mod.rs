@@ -221,6 +221,8 @@ impl Lowering<'_> {
     fn push(&mut self, action: Action) {
         if self.budget.actions == 0 {
             self.fail(Limit::Actions);
+            // The call is refused in any case, and judging them all would keep it waiting.
+            self.effects.actions.truncate(limits::JUDGED_PAST_ACTIONS);
             self.budget.steps = 0;
         } else {
             self.budget.actions -= 1;

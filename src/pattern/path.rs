@@ -47,8 +47,8 @@ impl<'a> Iterator for Segments<'a> {
         while !self.0.is_empty() {
             let end = self.0.bytes().position(|byte| byte == b'/').unwrap_or(self.0.len());
             let (segment, rest) = self.0.split_at(end);
-            self.0 = rest.strip_prefix('/').unwrap_or(rest);
-            if !matches!(segment, "" | ".") {
+            self.0 = rest.get(1..).unwrap_or(rest);
+            if !matches!(segment.as_bytes(), [] | [b'.']) {
                 return Some(segment);
             }
         }
@@ -204,7 +204,7 @@ fn start<'a>(
 
 fn after<'a>(base: &str, path: &'a str, fold: bool) -> Option<Segments<'a>> {
     let (head, rest) = path.split_at_checked(base.len())?;
-    (same(head, base, fold) && (base.is_empty() || rest.is_empty() || rest.starts_with('/')))
+    (base.is_empty() || same(head, base, fold) && (rest.is_empty() || rest.starts_with('/')))
         .then_some(Segments(rest))
 }
 

@@ -96,7 +96,7 @@ pub fn past_a_limit() -> Vec<(String, String, &'static str)> {
         ("a big value, repeated", format!("{big}y={}", "$x".repeat(9_999)), "steps"),
         ("a big value, tested", format!("{big}{}", ": ${x:+a};".repeat(9_999)), "steps"),
         ("a big value, exported", format!("{big}export x;{}", "a;".repeat(9_999)), "steps"),
-        ("a big value, saved", format!("{big}f() {{ local {}; }}; f", "x ".repeat(9_999)), "steps"),
+        ("a big value, saved", format!("{big}f() {{ local x; }};{}", "f;".repeat(9_999)), "steps"),
         ("a big value, in braces", format!("{big}a {}", "{1..200}\"$x\" ".repeat(99)), "steps"),
         ("a big value, split", format!("{big}IFS=a; y=${{x//a/ba}}; a $y $y $y"), "steps"),
         ("a big value, written", format!("{big}echo $x | tee {}", "{1..200} ".repeat(99)), "steps"),

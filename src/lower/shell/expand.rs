@@ -146,14 +146,12 @@ impl Lowering<'_> {
             _ => format_compact!("{HOLE}{index}{HOLE}"),
         });
         let outline: Text = outline.collect();
-        let fits = outline.len() <= limits::CODE_BYTES / limits::EXPANSION;
-        let words = fits.then(|| braces::expand(&outline)).flatten();
+        const LONGEST: usize = limits::CODE_BYTES / limits::EXPANSION;
+        let is_worked_out = outline.len() <= LONGEST && self.budget.steps > 0;
+        let words = is_worked_out.then(|| braces::expand(&outline)).flatten();
         let count = words.as_ref().map_or(limits::EXPANSION, Vec::len);
-        if !self.spend(
-            count
-                * (1 + outline.len().min(limits::CODE_BYTES / limits::EXPANSION)
-                    / limits::STEP_BYTES),
-        ) {
+        let each = limits::WORD_STEPS + outline.len().min(LONGEST) / limits::STEP_BYTES;
+        if !self.spend(count * each) {
             return;
         }
         // Past the limit, what comes before the first brace is still known.

@@ -105,7 +105,7 @@ impl Lowering<'_> {
         if let Node::Past(limit) = tree {
             tree = parse::neighbours(&source, limit);
         }
-        self.spend(words / 2);
+        self.spend(limits::ENTRY_STEPS + words * limits::WORD_STEPS);
         let tree = wrap(tree);
         // A comment in a script is not the call's reason.
         if self.effects.attribution.is_none() && self.scripts.is_empty() {

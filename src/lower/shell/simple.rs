@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     action::{Kind, cause},
+    limits,
     lower::{
         Frame, Limit, Lowering,
         arguments::Arg,
@@ -130,6 +131,7 @@ impl Lowering<'_> {
             }
             return Ran::unclear(Stream::unknown(Commands::new()));
         }
+        self.spend(limits::ENTRY_STEPS);
         let (body, branches) = (function.body.clone(), self.frame.branches);
         self.shell.calls.push(Calling { body, branches, arguments: arguments.len() });
         let outer = self.shell.locals.replace(vec![self.shell.scope.save(POSITIONAL)]);
