@@ -56,7 +56,7 @@ impl Effects {
             command.operands.iter().chain(command.flags.iter().map(|flag| &flag.name)).take(64)
         {
             shown.push(' ');
-            shown.extend(word.chars().take(MOST));
+            shown.push_str(word.get(..word.floor_char_boundary(MOST)).unwrap_or(word));
         }
         shown
     }

@@ -125,7 +125,7 @@ impl Reason {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Rule(pub(crate) Arc<RuleText>);
 
-#[derive(Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RuleText {
     pub label: Option<Text>,
     pub source: Text,

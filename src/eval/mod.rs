@@ -11,7 +11,6 @@ mod tally;
 
 use std::sync::{Arc, LazyLock};
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(crate) use self::{
@@ -57,7 +56,8 @@ pub(crate) fn evaluate(
     let (table, effects) = (scene.table, scene.effects);
     let mut tally = Tally::new(table, session);
     let mut decision = Decision { granted: !effects.actions.is_empty(), ..Decision::pass() };
-    let mut reason_of: FxHashMap<&Rule, usize> = FxHashMap::default();
+    // Each reason's place, sorted by its rule.
+    let mut places: SmallVec<[(&RuleText, usize); 2]> = SmallVec::new();
     let mut logged: SmallVec<[usize; 2]> = SmallVec::new();
 
     for (at, action) in effects.actions.iter().enumerate() {
@@ -72,12 +72,12 @@ pub(crate) fn evaluate(
             if previous.replace(rule) == Some(rule) {
                 continue;
             }
-            match reason_of.get(rule) {
-                Some(&known) => {
-                    decision.reasons[known].more += usize::from(action.implied.is_none())
+            match places.binary_search_by_key(&&*rule.0, |(known, _)| known) {
+                Ok(found) => {
+                    decision.reasons[places[found].1].more += usize::from(action.implied.is_none())
                 }
-                None => {
-                    reason_of.insert(rule, decision.reasons.len());
+                Err(gap) => {
+                    places.insert(gap, (&rule.0, decision.reasons.len()));
                     decision.reasons.push(reason(verdict, rule, action, effects));
                 }
             }

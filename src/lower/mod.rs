@@ -56,7 +56,8 @@ pub(crate) fn lower(
         described,
         guarded,
         disk: Disk::new(host, &call.workspace),
-        effects: Effects::default(),
+        // Most calls have one or two commands, and the allocator is quickest with small blocks.
+        effects: Effects { commands: Vec::with_capacity(2), ..Effects::default() },
         frame: Frame::default(),
         shell: Shell::default(),
         scripts: Vec::new(),

@@ -1,5 +1,7 @@
 //! Where lowering starts: what a tool is asked to do.
 
+use smallvec::SmallVec;
+
 use super::{
     Frame, Lowering,
     arguments::Arg,
@@ -44,7 +46,7 @@ impl Lowering<'_> {
                 self.share_status(&ran);
             }
             Operation::Exec { argv } => {
-                let words: Vec<_> =
+                let words: SmallVec<[_; 4]> =
                     argv.iter().map(|word| Arg::new(word.clone(), NOWHERE)).collect();
                 let ran = self.invoke(Invocation {
                     words: &words,
