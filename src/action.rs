@@ -34,6 +34,18 @@ impl Effects {
         Some((self.codes.get(origin.code)?, origin.range.clone()))
     }
 
+    /// The nearest script that spells `action`, or the code that holds it, and the line there.
+    pub fn script_line(&self, action: &Action) -> Option<(Text, usize)> {
+        let mut origin = action.origin.as_ref()?;
+        loop {
+            let code = self.codes.get(origin.code)?;
+            match &code.file {
+                Some(file) => return Some((file.clone(), code.line_at(origin.range.start))),
+                None => origin = code.from.as_ref()?,
+            }
+        }
+    }
+
     /// The subject as a person would name it: for an `exec`, the whole command.
     pub fn shown_subject(&self, action: &Action) -> Text {
         // Messages cut long subjects short, so the rest need not be copied.

@@ -75,6 +75,8 @@ pub(crate) enum Role {
     Input,
     /// A glob that narrows a search.
     Include,
+    /// A glob for what a search leaves out.
+    Exclude,
     /// Text to send, or `@FILE`.
     Data,
     /// A folder or volume that a container is given.
@@ -257,6 +259,7 @@ impl Opt {
             "target" => Role::Target,
             "input" => Role::Input,
             "include" => Role::Include,
+            "exclude" => Role::Exclude,
             "data" => Role::Data,
             "mount" => Role::Mount,
             "recursive" => Role::Recursive,

@@ -74,8 +74,8 @@ pub const PROGRAMS: &[Program] = &[
          -n|--line-number -i|--ignore-case -E|--extended-regexp -v|--invert-match \
          -o|--only-matching -l|--files-with-matches -L|--files-without-match -c|--count \
          -q|--quiet|--silent -m|--max-count= -F|--fixed-strings -P|--perl-regexp -w|--word-regexp \
-         -x|--line-regexp --include=include --exclude= --exclude-dir= --exclude-from= \
-         -d|--directories= -D|--devices= --label= --color|--colour?",
+         -x|--line-regexp --include=include --exclude=exclude --exclude-dir=exclude \
+         --exclude-from= -d|--directories= -D|--devices= --label= --color|--colour?",
         &[Pattern, Input],
     )
     .by(Handler::Grep)

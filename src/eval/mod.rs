@@ -124,15 +124,12 @@ fn descend(scene: &Scene<'_>, at: usize, action: &Action, tally: &Tally) -> Pass
 }
 
 fn reason(verdict: Verdict, rule: &Rule, action: &Action, effects: &Effects) -> Reason {
-    let spelt = effects.spelling(action);
-    let script =
-        spelt.and_then(|(code, range)| Some((code.file.clone()?, code.line_at(range.start))));
     Reason {
         verdict,
         rule: rule.clone(),
         kind: action.kind,
         subject: effects.shown_subject(action),
-        script,
+        script: effects.script_line(action),
         more: 0,
     }
 }

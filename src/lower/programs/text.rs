@@ -28,9 +28,10 @@ impl Lowering<'_> {
         {
             places.push(&here);
         }
-        let globs: Vec<_> = run
-            .values(Role::Include)
-            .map(|glob| glob.text.as_str())
+        let excluded: Vec<_> =
+            run.values(Role::Exclude).map(|glob| format_compact!("!{}", glob.text)).collect();
+        let globs: Vec<_> = (run.values(Role::Include).map(|glob| &glob.text).chain(&excluded))
+            .map(|glob| glob.as_str())
             .filter(|_| reach != Reach::Itself)
             .collect();
         for place in &places {

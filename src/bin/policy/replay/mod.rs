@@ -1,6 +1,7 @@
 //! `policy replay`: runs a policy over past calls, or two policies to see what changes.
 
 mod judge;
+mod progress;
 mod report;
 mod sources;
 mod transcripts;
@@ -14,7 +15,6 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use toolpf::Policy;
 
 use crate::{
@@ -72,9 +72,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let old = old.map(|options| load(&options, &root)).transpose()?;
     let files = sources::find(&args)?;
 
-    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left")?;
     let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
-    let progress = ProgressBar::new(bytes).with_style(style).with_finish(ProgressFinish::AndClear);
+    let mut progress = progress::Progress::new(bytes);
     let mut replay = Replay {
         args: &args,
         report: Report::new(&new, old.as_ref(), args.format, !args.options.no_host),
@@ -88,7 +87,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let read = File::open(path).map_err(anyhow::Error::from).and_then(|file| {
             replay.read(
                 path,
-                BufReader::with_capacity(64 * 1024, progress.wrap_read(file)),
+                BufReader::with_capacity(64 * 1024, progress.track(file)),
                 &mut skipped,
             )
         });
