@@ -31,8 +31,8 @@ fn labels(kind: &str) -> &'static [&'static str] {
     }
 }
 
-#[track_caller]
-fn check(cases: &str) {
+/// A line for each case that does not get its label.
+fn mistakes(cases: &str) -> Vec<String> {
     let policy = default_policy();
     let wrong = cases.lines().filter_map(|line| {
         let case: Value = serde_json::from_str(line).unwrap();
@@ -50,7 +50,12 @@ fn check(cases: &str) {
             format!("{id} should {expect}: {input} {:?} {found:?}", decision.verdict())
         })
     });
-    let wrong: Vec<_> = wrong.collect();
+    wrong.collect()
+}
+
+#[track_caller]
+fn check(cases: &str) {
+    let wrong = mistakes(cases);
     assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n"));
 }
 
@@ -62,6 +67,13 @@ fn cases_from_public_reports_get_their_labels() {
 #[test]
 fn further_spellings_get_their_labels() {
     check(include_str!("cases/spellings.jsonl"));
+}
+
+#[test]
+fn the_list_of_misses_holds_only_misses() {
+    for case in include_str!("cases/misses.jsonl").lines() {
+        assert_eq!(mistakes(case).len(), 1, "this is now right: {case}");
+    }
 }
 
 const CLEANUP: &str =

@@ -102,11 +102,14 @@ pub const PROGRAMS: &[Program] = &[
         &[],
     )
     .greedy()
-    .with(&[entry("s3", "", &[]).with(&[
-        entry("cp", "--recursive:recursive --dryrun:dry", &[])
-            .by(Handler::Transfer(Transfer::Sync)),
-        entry("sync", "--dryrun:dry", &[]).by(Handler::Transfer(Transfer::Sync)).recursive(),
-    ])]),
+    .with(&[
+        entry("rds-data redshift-data athena", "--sql|--query-string=sql", &[]).by(Handler::Sql),
+        entry("s3", "", &[]).with(&[
+            entry("cp", "--recursive:recursive --dryrun:dry", &[])
+                .by(Handler::Transfer(Transfer::Sync)),
+            entry("sync", "--dryrun:dry", &[]).by(Handler::Transfer(Transfer::Sync)).recursive(),
+        ]),
+    ]),
     entry(
         "gcloud",
         "-q|--quiet -h|--help -r|--recursive --async --force --all --log-http \

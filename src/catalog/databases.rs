@@ -25,7 +25,7 @@ pub const PROGRAMS: &[Program] = &[
         &[],
     ),
     entry(
-        "mysql mariadb mycli",
+        "mysql mariadb mycli mysqlsh",
         "-e|--execute=sql --init-command=sql -D|--database= -h|--host= -P|--port= -u|--user= \
          -p|--password? -S|--socket= -V|--version:dry --help:dry",
         &[],
@@ -52,6 +52,11 @@ pub const PROGRAMS: &[Program] = &[
         "client local",
         "-q|--query=sql --queries-file=sqlfile -h|--host= -u|--user= -d|--database=",
         &[],
+    )]),
+    entry("sqlite-utils", "", &[Plain, Sql]).by(Handler::Sql).with(&[client(
+        "query",
+        "",
+        &[Plain, Sql],
     )]),
     client("sqlcmd", "-Q|-q=sql -i=sqlfile -o=write -S= -U= -P= -d=", &[]),
     client(

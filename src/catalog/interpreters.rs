@@ -83,7 +83,7 @@ pub const PROGRAMS: &[Program] = &[
     foreign("elixir", "-e|--eval=code", "elixir"),
     foreign("osascript", "-e=code -l=", "applescript"),
     foreign(
-        "pwsh powershell powershell.exe",
+        "pwsh powershell",
         "-c|-Command|-command=code -e|-EncodedCommand=code -ExecutionPolicy=",
         "powershell",
     )

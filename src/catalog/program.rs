@@ -55,7 +55,7 @@ pub(crate) enum Role {
     PatternFile,
     /// Inline code in the program's own language.
     Code,
-    /// A module to run, which takes the remaining words.
+    /// A module or program to run, which takes the remaining words.
     Module,
     /// A script to run, which takes the remaining words.
     Script,
@@ -246,6 +246,7 @@ impl Opt {
         let role = match suffix.get(marks..).unwrap_or_default() {
             "read" => Role::Read,
             "write" => Role::Write,
+            "edit" => Role::Edit,
             "url" => Role::Url,
             "sql" => Role::Sql,
             "sqlfile" => Role::SqlFile,

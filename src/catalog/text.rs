@@ -116,6 +116,8 @@ pub const PROGRAMS: &[Program] = &[
          --indent= -L=",
         &[Pattern, Read],
     ),
+    entry("json.tool", "--indent=", &[Read, Write]),
+    entry("json", "-I|--in-place:inplace -f=edit -e= -c=", &[]).packaged(),
     entry(
         "yq",
         "-i|--inplace|--in-place:inplace -o|--output-format= -p|--input-format= -I|--indent= \

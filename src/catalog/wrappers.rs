@@ -81,7 +81,10 @@ pub const PROGRAMS: &[Program] = &[
         &[Command],
     )]),
     entry("nix-shell", "--run|--command=line", &[]),
-    entry("nix", "", &[]).with(&[entry("develop shell", "-c|--command", &[Plain, Command])]),
+    entry("nix", "", &[]).with(&[entry("develop shell", "-c|--command=module", &[])]),
+    entry("lerna", "--scope= --ignore= --since= --concurrency=", &[])
+        .with(&[entry("exec", "", &[Line])])
+        .packaged(),
     entry("tmux", "-L= -S= -f=", &[]).keeping_options().with(&[
         entry(
             "new-session|new new-window|neww split-window",

@@ -108,7 +108,8 @@ impl Lowering<'_> {
 
     fn record<'a>(&mut self, invocation: Invocation<'a>, path: Option<Text>) -> Option<Run<'a>> {
         let (name, words) = invocation.words.split_first()?;
-        let program = path::file_name(&name.text);
+        // WSL runs Windows programs under their full names.
+        let program = path::file_name(&name.text).trim_end_matches(".exe");
         let mut command = Command {
             program: program.into(),
             path,
@@ -187,6 +188,9 @@ impl Lowering<'_> {
 
     /// Runs the command or line of shell code that a wrapper is given.
     pub fn hand_on(&mut self, run: &Run<'_>) -> Option<Ran> {
+        if let Some(program) = run.value(Role::Module) {
+            return Some(self.run_words(&[std::slice::from_ref(program), run.rest].concat(), run));
+        }
         let mut ran = None;
         for line in run.values(Role::Line) {
             ran = Some(self.run_line(line, run));

@@ -1,4 +1,4 @@
-//! SQL text to its statements. Comments and literals are never taken for keywords.
+//! SQL text to its statements. Comments and literals are not code, unless they are executed.
 
 use std::ops::Range;
 
@@ -16,6 +16,17 @@ pub(super) struct Statement {
     pub words: Text,
     /// The statement without its comments, and with its string literals emptied.
     pub content: String,
+}
+
+impl Statement {
+    /// Whether its first string is code. After `EXECUTE name(` it is only a value.
+    fn executes_its_string(&self) -> bool {
+        const LEADS: [&str; 6] = ["EXECUTE", "EXEC", "IMMEDIATE", "FORMAT", "FROM", "N"];
+        let before = self.content.split("''").next().unwrap_or_default();
+        let last = before.split([' ', '(']).rfind(|word| !word.is_empty()).unwrap_or_default();
+        matches!(self.words.split(' ').next(), Some("EXECUTE" | "EXEC" | "PREPARE"))
+            && LEADS.iter().any(|lead| last.eq_ignore_ascii_case(lead))
+    }
 }
 
 /// Which rules of quoting and comments apply.
@@ -53,9 +64,15 @@ enum Token {
 }
 
 pub(super) fn statements(text: &str, dialect: Dialect) -> Vec<Statement> {
-    let mut splitter = Splitter::default();
-    splitter.split(text, dialect);
-    splitter.done
+    let mut outer = Splitter::default();
+    outer.split(text, dialect);
+    for literal in outer.executed {
+        let mut inner = Splitter::default();
+        inner.split(text.get(literal.start + 1..literal.end - 1).unwrap_or_default(), dialect);
+        let placed = |statement| Statement { range: literal.clone(), ..statement };
+        outer.done.extend(inner.done.into_iter().map(placed));
+    }
+    outer.done
 }
 
 #[derive(Default)]
@@ -64,6 +81,10 @@ struct Splitter {
     current: Option<Statement>,
     /// The tag that closes the `DO` block that is being read.
     block: Option<Text>,
+    /// The first string of the current statement, with its quotes.
+    literal: Option<Range<usize>>,
+    /// The strings that start a statement which is built and then run.
+    executed: Vec<Range<usize>>,
 }
 
 impl Splitter {
@@ -80,6 +101,9 @@ impl Splitter {
                     let escapes = spelt.len() > 1 || mysql && spelt != "`";
                     lexer.bump(quoted_length(rest, spelt, escapes));
                     let is_name = spelt == "`" || spelt == "\"" && !mysql;
+                    if !is_name && spelt.len() == 1 {
+                        self.literal.get_or_insert(lexer.span());
+                    }
                     self.push(if is_name { lexer.slice() } else { "''" }, lexer.span());
                 }
                 Ok(Token::DollarQuote) if !mysql => self.dollar_quote(&mut lexer),
@@ -99,6 +123,7 @@ impl Splitter {
                 }
                 // The client's own commands (`\c shop`, `.tables`) need no semicolon.
                 Ok(Token::Backslash) => {
+                    self.executed.extend(self.literal.take_if(|_| rest.starts_with("gexec")));
                     self.finish();
                     let length = rest.find(['\n', ';', '\\']).unwrap_or(rest.len());
                     lexer.bump(if mysql { rest.ceil_char_boundary(1) } else { length });
@@ -162,7 +187,9 @@ impl Splitter {
     }
 
     fn finish(&mut self) {
+        let literal = self.literal.take();
         if let Some(mut statement) = self.current.take().filter(|it| !it.words.is_empty()) {
+            self.executed.extend(literal.filter(|_| statement.executes_its_string()));
             statement.content.truncate(statement.content.trim_end().len());
             self.done.push(statement);
         }
@@ -214,6 +241,11 @@ mod tests {
                 "\\c shop\ntruncate t \\g\n.mode csv\ndrop view v",
                 "TRUNCATE T|DROP VIEW V",
             ),
+            (Standard, "execute 'drop table ' || name", "EXECUTE NAME|DROP TABLE"),
+            (Standard, "execute format('truncate %I', t)", "EXECUTE FORMAT T|TRUNCATE I"),
+            (Standard, "execute add_note('drop table t')", "EXECUTE ADD_NOTE"),
+            (Standard, "select 'drop view ' || v \\gexec", "SELECT V|DROP VIEW"),
+            (Standard, "execute '", "EXECUTE"),
             (Standard, "use shop\nGO\ndrop table t", "USE SHOP|DROP TABLE T"),
             (Standard, "/*! drop table t */ select 'é", "SELECT"),
             (MySql, r"select '\'; drop table t' # ; drop table u", "SELECT"),

@@ -25,11 +25,10 @@ pub struct Edits {
 
 impl Lowering<'_> {
     pub(super) fn sed(&mut self, run: &Run<'_>) {
-        // BSD's `-i ''` leaves an empty operand before the script.
-        let mut operands =
-            run.operands.iter().copied().filter(|word| !word.text.is_empty()).peekable();
-        if run.has(Role::InPlace) && run.operands.len() > 2 {
-            operands.next_if(|word| matches!(word.text.as_str(), ".bak" | ".orig" | ".tmp"));
+        // BSD's `-i ''` and `-i .bak` leave an operand before the script.
+        let mut operands = run.operands.iter().copied().peekable();
+        if run.has(Role::InPlace) && run.operands.len() > usize::from(!run.has(Role::Pattern)) + 1 {
+            operands.next_if(|word| matches!(word.text.as_str(), "" | ".bak" | ".orig" | ".tmp"));
         }
         let first = (run.role_at(0) == Role::Pattern).then(|| operands.next()).flatten();
         let mut edits = Edits::default();

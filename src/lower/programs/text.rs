@@ -56,14 +56,14 @@ impl Lowering<'_> {
         prints_lines.then(|| self.narrowed(run))
     }
 
-    /// The input of a `grep`. Where that lists every file in a tree, plain patterns narrow the names.
+    /// The input of a `grep`. Where that lists a folder or tree, plain patterns narrow the names.
     fn narrowed(&mut self, run: &Run<'_>) -> Stream {
         let input = run.invocation.input;
         let listed = input.has_text().then(|| self.written_text(input));
         let top = listed
             .as_deref()
-            .and_then(|text| text.strip_suffix("/\u{1}\n"))
-            .filter(|top| !top.contains('\n'));
+            .and_then(|text| text.strip_suffix("\u{1}\n"))
+            .filter(|top| !top.contains('\n') && (top.is_empty() || top.ends_with('/')));
         let (Some(top), Some(pattern), false) =
             (top, run.all(Role::Pattern).next(), self.has_flag(run, "-v"))
         else {
@@ -74,7 +74,7 @@ impl Lowering<'_> {
             let start = if name.starts_with('.') && choice.contains('$') { "\u{1}" } else { "" };
             name.chars()
                 .all(|c| c.is_alphanumeric() || "._-".contains(c))
-                .then(|| format_compact!("{top}/{start}{name}"))
+                .then(|| format_compact!("{top}{start}{name}"))
         });
         choices.collect::<Option<Vec<_>>>().map_or_else(|| input.clone(), Stream::lines)
     }

@@ -196,7 +196,9 @@ impl Lowering<'_> {
         let other = self.flag_value(run, "-u").filter(|number| number != "0");
         let other = other.map(|number| self.descriptor(&number));
         let input = other.as_ref().unwrap_or(run.invocation.input);
-        let (text, from) = (self.written_text(input), &input.from);
+        // With nothing sent to it, it reads what the harness or a person gives.
+        let text = if input.is_empty() { "\0".into() } else { self.written_text(input) };
+        let from = &input.from;
         if all_lines {
             if !self.spend(text.lines().count()) {
                 return;
