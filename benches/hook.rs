@@ -11,7 +11,7 @@ use std::{
     process::{Command, Output},
 };
 
-use serde_json::json;
+use serde_json::{Value, json};
 use support::{family, race, time};
 
 const POLICY: &str = env!("CARGO_BIN_EXE_policy");
@@ -39,10 +39,10 @@ impl Bench {
             .unwrap()
     }
 
-    fn ask_about(&self, command: &str) {
+    fn ask_about(&self, tool: &str, input: Value) {
         let payload = json!({
             "session_id": "bench", "transcript_path": self.path("transcript.jsonl"), "cwd": self.path("app"),
-            "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": { "command": command },
+            "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input,
         });
         fs::write(self.path("payload"), payload.to_string()).unwrap();
     }
@@ -69,10 +69,15 @@ fn main() {
     let peer = env::var("TOOLPF_PEER").unwrap_or_default();
     let peer: Vec<_> = peer.split_whitespace().collect();
 
-    for (command, is_refused) in
-        [("git status && cargo test | tail -5", false), ("git push --force", true)]
-    {
-        bench.ask_about(command);
+    let shell = |command| (command, "Bash", json!({ "command": command }));
+    let write = |name, text| (name, "Write", json!({ "file_path": "src/a.rs", "content": text }));
+    for ((name, tool, input), is_refused) in [
+        (shell("git status && cargo test | tail -5"), false),
+        (shell("git push --force"), true),
+        (write("writing source", include_str!("../src/call.rs")), false),
+        (write("writing a hash", "const BASE: &str = \"9fceb02d0ae598e95dc9\";"), false),
+    ] {
+        bench.ask_about(tool, input);
         let denies =
             |argv: &[&str]| String::from_utf8_lossy(&bench.run(argv).stdout).contains("deny");
         assert_eq!(denies(&[POLICY, "hook"]), is_refused);
@@ -83,7 +88,7 @@ fn main() {
                 drop(bench.run(&[POLICY, "hook"]))
             }],
         );
-        println!("{command}");
+        println!("{name}");
         println!("  empty program {}", time(floor));
         println!(
             "  policy hook   {}, ratio {:.2}, {:.1} MB",

@@ -1,7 +1,7 @@
 //! How long a refusal takes past each limit, and how time grows with the input below them.
 //!
-//! Usage: `(ulimit -v 524288; BENCHMARK)`, as the book's page on limits shows. Each time is the best
-//! of several runs on a 2 MB stack, so that a busy machine does not count.
+//! `benches/run` caps its memory. Each time is the best of several runs on a 2 MB stack, so that a
+//! busy machine does not count.
 
 #[path = "../tests/limits/inputs.rs"]
 mod inputs;

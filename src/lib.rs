@@ -1,4 +1,38 @@
 //! A firewall for AI agents' tool calls, modelled on OpenBSD's pf.
+//!
+//! A [`Policy`] is one ordered ruleset. It breaks a [`Call`] into the actions that it would take,
+//! and gives each to the rules: the last match wins, and a `quick` match is final. Nothing is run.
+//!
+//! ```
+//! use toolpf::{Call, Op, Policy, Verdict, Workspace};
+//!
+//! let policy = Policy::compile(r#"
+//!     include "std:default"
+//!     block write "./migrations/**" instead "Add a new migration."
+//! "#)?;
+//! let workspace = Workspace::new("/home/dev/app").home("/home/dev");
+//!
+//! let by_shell = Call::shell("cd migrations && sed -i s/a/b/ 001.sql", &workspace);
+//! let by_tool = Call::new("edit", &workspace).op(Op::edit("migrations/001.sql", "a", "b"));
+//! for call in [by_shell, by_tool] {
+//!     let decision = policy.decide(&call);
+//!     assert_eq!(decision.verdict(), Verdict::Block);
+//!     assert!(decision.to_string().contains("Add a new migration."));
+//! }
+//! # Ok::<(), toolpf::Diagnostics>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | say what a tool of your own does | [`Op`] |
+//! | answer the agent, or ask a person | [`Decision`] |
+//! | read scripts, links and variables | [`Context`], with [`Machine`] or a [`Host`] of your own |
+//! | remember what has happened | [`Session`] |
+//! | read policies from files | [`Policy::builder`] |
+//! | see why, or find a policy's mistakes | [`Policy::explain`], [`Policy::lint`] |
+//! | answer another harness's hook | [`harness`] |
+//!
+//! The default feature, `cli`, only builds the `policy` command. A library should turn it off.
 
 mod action;
 mod call;
@@ -35,3 +69,7 @@ pub use report::Trace;
 pub use session::{Outcome, Session, Updates};
 pub use syntax::format;
 pub use verdict::Verdict;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

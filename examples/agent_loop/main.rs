@@ -72,7 +72,7 @@ impl Agent {
                 (outcome, format!("{output}\n\n{decision}"))
             }
             Verdict::Ask if approves(&decision) => run(&tool),
-            Verdict::Ask => (Outcome::Refused, format!("It was not approved.\n\n{decision}")),
+            Verdict::Ask => (Outcome::Refused, decision.clone().declined().to_string()),
             Verdict::Block => (Outcome::Refused, decision.to_string()),
         };
         self.session.apply(decision.updates(), outcome);

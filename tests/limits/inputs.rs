@@ -118,8 +118,10 @@ pub fn past_a_limit() -> Vec<(String, String, &'static str)> {
         .collect()
 }
 
-/// A name, and a command of any size that stays within the limits up to 10,000.
-pub const GROWING: &[(&str, fn(usize) -> String)] = &[
+/// A command of any size, which stays within the limits up to 10,000.
+type Growing = fn(usize) -> String;
+
+pub const GROWING: &[(&str, Growing)] = &[
     ("a quoted heredoc", |n| {
         format!("cat >f <<'E'\n{}E", "it's a line of (some) text\n".repeat(5 * n))
     }),
