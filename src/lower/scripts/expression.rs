@@ -7,7 +7,7 @@ use compact_str::format_compact;
 use super::{
     Effect,
     Language::{JavaScript, Perl, Python, Ruby},
-    effects::{fill, join},
+    compute::{fill, join},
     evaluator::Evaluator,
     library::{self, Operation},
     statement::{Trees, between_commas, eat, take_until},

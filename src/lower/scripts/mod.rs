@@ -3,6 +3,7 @@
 //! [`tree`] gives the four languages one shape. An evaluator then walks it once, taking every
 //! branch and following constants, and [`library`] says what each language's functions do.
 
+mod compute;
 mod effects;
 mod evaluator;
 mod expression;
