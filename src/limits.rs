@@ -4,6 +4,8 @@ const MB: usize = 1024 * 1024;
 
 /// Bytes in one harness payload.
 pub(crate) const PAYLOAD_BYTES: usize = 16 * MB;
+/// Values in its JSON, each of which takes far more memory than its text.
+pub(crate) const PAYLOAD_VALUES: usize = 100_000;
 /// Bytes in one command or script.
 pub(crate) const CODE_BYTES: usize = 2 * MB;
 /// Bytes in a policy, with all that it includes.
@@ -26,6 +28,8 @@ pub(crate) const NEIGHBOUR_BYTES: usize = 4096;
 pub(crate) const NEIGHBOURS: usize = 8;
 /// Words that one word may expand to; more leaves it unresolved.
 pub(crate) const EXPANSION: usize = 256;
+/// Bytes of an exported value that a command is given; the rest is unknown.
+pub(crate) const EXPORTED_BYTES: usize = 8_192;
 /// Folder entries that one wildcard may visit; more leaves it unresolved.
 pub(crate) const WALK: usize = 2_000;
 /// Steps in following one call: about one for each word, and for each [`STEP_BYTES`] of text.

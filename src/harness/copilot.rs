@@ -23,7 +23,7 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
             outcome(payload.get("tool_name").as_str(), kind.as_str(), text.as_str())
         });
         let mut event = claude::event_of(Harness::Copilot, stage, payload)?;
-        event.input = unwrapped(event.input);
+        event.input = unwrapped(event.input)?;
         return Ok(event);
     }
     let (name, stage) = if payload.has("toolResult") {
@@ -42,7 +42,7 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
         session: payload.text("parentAgentId")?.or(payload.text("sessionId")?),
         cwd: payload.text("cwd")?,
         tool: payload.required("toolName")?,
-        input: unwrapped(payload.take("toolArgs")),
+        input: unwrapped(payload.take("toolArgs"))?,
         agent: payload.text("agentType")?,
         ..Event::new(Harness::Copilot, stage)
     })

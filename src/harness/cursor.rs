@@ -29,13 +29,13 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
         "beforeReadFile" => ("Read".into(), json!({ "file_path": payload.take("file_path") })),
         "beforeMCPExecution" => {
             let tool = format!("MCP:{}", payload.required("tool_name")?);
-            (tool, unwrapped(payload.take("tool_input")))
+            (tool, unwrapped(payload.take("tool_input"))?)
         }
         name => {
             event.stage = stage(name, payload);
             match event.stage {
                 Stage::Other => Default::default(),
-                _ => (payload.required("tool_name")?, unwrapped(payload.take("tool_input"))),
+                _ => (payload.required("tool_name")?, unwrapped(payload.take("tool_input"))?),
             }
         }
     };
@@ -50,9 +50,9 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
 fn stage(name: &str, payload: &mut Payload) -> Stage {
     Stage::After(match name {
         "preToolUse" | "PreToolUse" => return Stage::Before,
-        "postToolUse" | "PostToolUse" if payload.get("tool_name") == "Shell" => {
-            outcome_of(unwrapped(payload.take("tool_output"))["exitCode"].as_i64())
-        }
+        "postToolUse" | "PostToolUse" if payload.get("tool_name") == "Shell" => outcome_of(
+            unwrapped(payload.take("tool_output")).unwrap_or_default()["exitCode"].as_i64(),
+        ),
         "postToolUse" | "PostToolUse" => Outcome::Succeeded,
         "postToolUseFailure" | "PostToolUseFailure" => {
             if payload.get("failure_type") == "permission_denied" {

@@ -1,7 +1,7 @@
 //! Why a payload could not be read. Text from the payload appears only quoted.
 
 use super::{Event, Harness};
-use crate::text::Quoted;
+use crate::{limits, text::Quoted};
 
 /// A payload, or a tool's input, that does not say what the call would do.
 #[derive(Debug, thiserror::Error)]
@@ -14,6 +14,8 @@ pub(super) enum Cause {
     Empty,
     #[error("the payload is too big: the limit is {} MB", Event::MAX_BYTES >> 20)]
     TooBig,
+    #[error("the payload is too big: the limit is {} JSON values", limits::PAYLOAD_VALUES)]
+    TooManyValues,
     #[error("the payload is truncated: its JSON stops at line {} column {}", .0.line(), .0.column())]
     Truncated(serde_json::Error),
     #[error("the payload is not JSON: {0}")]

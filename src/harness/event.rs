@@ -57,7 +57,7 @@ impl Event {
     ///
     /// # Errors
     ///
-    /// The payload is empty, over 16 MB, truncated or not a JSON object, or it names no tool.
+    /// The payload is empty, too big, truncated or not a JSON object, or it names no tool.
     pub fn parse(bytes: &[u8]) -> Result<Self, PayloadError> {
         let mut payload = Payload::parse(bytes)?;
         // Copilot and Cursor also run the hooks in Claude Code's settings, so only the payload

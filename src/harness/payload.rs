@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{Event, PayloadError, error::Cause};
-use crate::session::Outcome;
+use crate::{limits, session::Outcome};
 
 pub(super) struct Payload(Map<String, Value>);
 
@@ -16,6 +16,7 @@ impl Payload {
         if json.trim_ascii().is_empty() {
             return Err(Cause::Empty.into());
         }
+        check_values(json)?;
         match serde_json::from_slice(json) {
             Ok(Value::Object(fields)) => Ok(Self(fields)),
             Ok(_) => Err(Cause::NotAnObject.into()),
@@ -60,9 +61,26 @@ impl Payload {
 }
 
 /// Some events carry an object as a string of JSON. Any other value is returned as it is.
-pub(super) fn unwrapped(value: Value) -> Value {
-    let inner = value.as_str().and_then(|text| serde_json::from_str(text).ok());
-    inner.map_or(value, Value::Object)
+pub(super) fn unwrapped(value: Value) -> Result<Value, PayloadError> {
+    let Some(text) = value.as_str().filter(|text| text.trim_start().starts_with('{')) else {
+        return Ok(value);
+    };
+    check_values(text.as_bytes())?;
+    Ok(serde_json::from_str(text).map_or(value, Value::Object))
+}
+
+/// Refuses JSON that would fill the memory, before it is parsed.
+fn check_values(json: &[u8]) -> Result<(), PayloadError> {
+    let (mut values, mut is_in_string, mut bytes) = (0, false, json.iter());
+    while let Some(byte) = bytes.next().filter(|_| values <= limits::PAYLOAD_VALUES) {
+        match byte {
+            b'"' => is_in_string = !is_in_string,
+            b'\\' => _ = bytes.next(),
+            b',' | b'[' | b'{' if !is_in_string => values += 1,
+            _ => {}
+        }
+    }
+    if values > limits::PAYLOAD_VALUES { Err(Cause::TooManyValues.into()) } else { Ok(()) }
 }
 
 /// How a command ended, going by its exit status if that is known.

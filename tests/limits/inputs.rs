@@ -10,6 +10,10 @@ fn numbered(count: usize, each: impl Fn(usize) -> String) -> String {
     (0..count).map(each).collect()
 }
 
+fn inline(program: &str, code: String) -> String {
+    format!("{program} <<'E'\n{code}\nE")
+}
+
 /// Every way to put one command inside another: what goes before it, and after.
 pub const NESTS: &[(&str, &str)] = &[
     ("echo $(", ")"),
@@ -63,7 +67,8 @@ pub fn past_a_limit() -> Vec<(String, String, &'static str)> {
         ("a chain over lines", "a &&\n".repeat(100_000) + "a", "1000 `&&`"),
         ("a chain of blocks", "{ a; } && ".repeat(100_000) + "a", "1000 `&&`"),
         ("a pipeline", "a | ".repeat(100_000) + "a", "1000 `&&`"),
-        ("many commands", "a;".repeat(MB - 99), "words"),
+        ("many commands", "a;".repeat(70_000), "65536 actions"),
+        ("many operands", format!("rm {}", numbered(70_000, |n| format!("f{n} "))), "limit"),
         ("many words", "a ".repeat(MB - 99), "words"),
         ("many substitutions", "$(a)".repeat(MB / 3), "words"),
         ("many empty blocks", "();".repeat(MB / 2), "words"),
@@ -107,6 +112,18 @@ pub fn past_a_limit() -> Vec<(String, String, &'static str)> {
             branches + &nest("{ ", "a", "; } >$v0$v1$v2$v3; q && v0=2", 30).repeat(999),
             "limit",
         ),
+        ("brackets in Python", inline("python3", "(".repeat(MB)), "64 levels"),
+        ("lambdas in Python", inline("python3", "lambda:".repeat(50_000)), "limit"),
+        (
+            "a doubling string in Python",
+            inline("python3", format!("x='a'{}", "\nx=x+x".repeat(99))),
+            "limit",
+        ),
+        ("arrows in JavaScript", inline("node", "a=>".repeat(99_999)), "limit"),
+        ("templates in JavaScript", inline("node", "`${".repeat(99_999)), "64 levels"),
+        ("calls in Perl", inline("perl", "print ".repeat(50_000)), "limit"),
+        ("blocks in Ruby", inline("ruby", "a do ".repeat(99_999)), "64 levels"),
+        ("many statements in SQL", inline("psql", "end;".repeat(70_000)), "65536 actions"),
         ("a script that grows", "echo 'sh s \"$@\" a; sh s \"$@\" b' >s; sh s".into(), "8 levels"),
     ];
     let nests =

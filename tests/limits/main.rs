@@ -106,8 +106,11 @@ fn a_script_that_is_a_pipe_a_loop_or_huge_is_refused_unread() {
 fn a_payload_that_is_too_deep_or_too_big_is_an_error() {
     let record = |input: String| format!(r#"{{"tool_name":"a","tool_input":{{"b":{input}}}}}"#);
     let error = |input| on_a_small_stack(|| Event::parse(record(input).as_bytes()).unwrap_err());
-    let deep = error("[".repeat(99_999) + &"]".repeat(99_999)).to_string();
+    let deep = error("[".repeat(9_999) + &"]".repeat(9_999)).to_string();
     assert!(deep.contains("limit"), "{deep}");
+    let many = error(format!("[{}0]", "0,".repeat(100_000))).to_string();
+    assert!(many.contains("100000 JSON values"), "{many}");
+    assert!(Event::parse(record(format!("{:?}", "\",".repeat(200_000))).as_bytes()).is_ok());
     let big = error(format!("{:?}", "a".repeat(Event::MAX_BYTES))).to_string();
     assert!(big.contains("16 MB"), "{big}");
 }

@@ -19,6 +19,8 @@ use crate::{
 pub(super) struct Allowance {
     /// Tokens to be read again for further calls. With none left, such calls are not followed.
     steps: usize,
+    /// Tokens to be read in all. With none left, the script is refused as too large.
+    tokens: usize,
     /// Bytes of values to be copied. With none left, the script is refused as too large.
     bytes: usize,
     pub depth: usize,
@@ -26,7 +28,8 @@ pub(super) struct Allowance {
 
 impl Allowance {
     pub fn for_code(code: &str) -> Self {
-        Self { steps: 50_000 + code.len(), bytes: (16 << 20) + 64 * code.len(), depth: 0 }
+        let (steps, bytes) = (50_000 + code.len(), (16 << 20) + 64 * code.len());
+        Self { steps, tokens: 3 * steps, bytes, depth: 0 }
     }
 }
 
@@ -89,7 +92,7 @@ impl<'a> Evaluator<'a> {
     pub fn report(&mut self, range: &Range<usize>, effect: Effect) {
         let finding = Finding { range: range.clone(), effect };
         if self.findings.len() >= ACTIONS {
-            self.failure = Some(format!("a script has more than {ACTIONS} effects"));
+            self.failure = Some(format!("a script is over the limit of {ACTIONS} actions"));
         } else if self.seen.insert(finding.clone()) {
             self.findings.push(finding);
         }
@@ -98,9 +101,9 @@ impl<'a> Evaluator<'a> {
     /// Whether `bytes` more may be copied.
     pub fn spend(&mut self, bytes: usize) -> bool {
         self.allowance.bytes = self.allowance.bytes.saturating_sub(bytes);
-        if self.allowance.bytes == 0 {
-            self.failure
-                .get_or_insert_with(|| "a script builds too much text to follow".to_owned());
+        if self.allowance.bytes == 0 || self.allowance.tokens == 0 {
+            let cause = "following a script is over the limit of work for one of its size";
+            self.failure.get_or_insert_with(|| cause.to_owned());
         }
         self.failure.is_none()
     }
@@ -121,6 +124,8 @@ impl<'a> Evaluator<'a> {
 
     pub fn step(&mut self, tokens: usize) {
         self.allowance.steps = self.allowance.steps.saturating_sub(tokens);
+        self.allowance.tokens = self.allowance.tokens.saturating_sub(tokens);
+        self.spend(0);
     }
 
     /// Every pairing of what `left` and `right` may be.

@@ -286,7 +286,7 @@ impl<'a> Reader<'a> {
 }
 
 pub(super) fn too_deep() -> String {
-    format!("a script nests more than {NESTING} deep")
+    format!("a script is nested past the limit of {NESTING} levels")
 }
 
 fn bracket(spelt: &str) -> Bracket {

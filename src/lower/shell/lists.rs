@@ -40,6 +40,8 @@ struct List {
     /// The levels by which keywords such as `!` and `time` nest the next command.
     prefixes: usize,
     next: Next,
+    /// How many commands it has had, each of which is an action.
+    commands: usize,
     /// Heredocs whose bodies start on the next line.
     awaited: Vec<Heredoc>,
 }
@@ -287,6 +289,10 @@ impl Scanner<'_> {
         if may_assign && matches!(self.rest(at), [b'=', ..] | [b'+', b'=', ..] | [b'<' | b'>', ..])
         {
             list.next = Next::Name;
+        }
+        list.commands += usize::from(may_assign && list.next != Next::Name);
+        if list.commands > limits::ACTIONS {
+            return Err(Fault::Past(Limit::Actions));
         }
         let end = self.word(rest)?;
         match self.rest(end.max(start + 1) - 1) {

@@ -161,7 +161,11 @@ impl Scope {
             let binding = self.get(name).filter(|binding| binding.exported);
             for value in binding.iter().flat_map(|binding| &binding.values) {
                 if let Value::Text(text) = value {
-                    environment.push((name.clone(), text.clone()));
+                    // Every command gets a copy, so the end of a long value is left unknown.
+                    let (known, rest) =
+                        text.split_at(text.floor_char_boundary(limits::EXPORTED_BYTES));
+                    let end = if rest.is_empty() { "" } else { "\0" };
+                    environment.push((name.clone(), Text::from(known) + end));
                 }
             }
         }
