@@ -121,6 +121,14 @@ impl<'a> Reader<'a> {
     /// The trees of the code that a string holds at `range`.
     pub fn embedded(&self, range: Range<usize>) -> Result<Tree<'a>, String> {
         let code = self.lexer.source().get(..range.end).unwrap_or_default();
+        // Each level scans all that is inside it, so too many are refused at the first.
+        let mut depths = code.bytes().skip(range.start).scan(0_usize, |depth, byte| {
+            *depth = (*depth + usize::from(byte == b'{')).saturating_sub(usize::from(byte == b'}'));
+            Some(*depth)
+        });
+        if depths.any(|depth| depth > NESTING) {
+            return Err(too_deep());
+        }
         let mut reader = Self::new(self.language, code);
         reader.depth = self.deeper()?;
         reader.jump(range.start);
