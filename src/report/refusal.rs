@@ -39,17 +39,15 @@ impl fmt::Display for Decision {
 impl Decision {
     /// The message without the sentences that address the agent: what to show the person who
     /// answers an [`Ask`](Verdict::Ask).
-    pub fn objections(&self) -> impl fmt::Display {
-        fmt::from_fn(|f| {
-            let error = self
-                .error
-                .iter()
-                .map(|cause| format!("The call could not be judged: {}", Indented(cause)));
-            let reasons = self.reasons.iter().take(MOST_REASONS).map(Reason::to_string);
-            let more = self.reasons.len().saturating_sub(MOST_REASONS);
-            let more = (more > 0).then(|| format!("{more} more rules object."));
-            f.write_str(&error.chain(reasons).chain(more).collect::<Vec<_>>().join("\n\n"))
-        })
+    pub fn objections(&self) -> String {
+        let error = self
+            .error
+            .iter()
+            .map(|cause| format!("The call could not be judged: {}", Indented(cause)));
+        let reasons = self.reasons.iter().take(MOST_REASONS).map(Reason::to_string);
+        let more = self.reasons.len().saturating_sub(MOST_REASONS);
+        let more = (more > 0).then(|| format!("{more} more rules object."));
+        error.chain(reasons).chain(more).collect::<Vec<_>>().join("\n\n")
     }
 }
 

@@ -69,7 +69,7 @@ where
             .decide_with(&call, &Context::new().host(&Machine).session(&self.state().session));
 
         if decision.verdict() == Verdict::Ask {
-            let question = decision.objections().to_string();
+            let question = decision.objections();
             if !(self.ask)(question).await {
                 decision = decision.declined();
             }

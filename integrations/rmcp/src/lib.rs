@@ -45,7 +45,7 @@ impl Guard {
         let allowed = match decision.verdict() {
             Verdict::Pass | Verdict::Warn => true,
             Verdict::Block => false,
-            Verdict::Ask => match ask(decision.objections().to_string(), &request, client).await {
+            Verdict::Ask => match ask(decision.objections(), &request, client).await {
                 Answer::Yes => true,
                 Answer::No => {
                     decision = decision.declined();

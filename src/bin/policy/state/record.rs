@@ -149,7 +149,7 @@ impl Record {
             call: None,
             attribution: decision.attribution().map(|text| redactor.text(text)),
             error: decision.error().map(|text| redactor.text(text)),
-            message: redactor.message(&decision.objections().to_string()),
+            message: redactor.message(&decision.objections()),
             counters: BTreeMap::new(),
             facts: BTreeMap::new(),
             policy: RecordedPolicy::default(),
