@@ -1,17 +1,38 @@
 //! Generates the parser from `grammar/`, and says how to link the binary.
 
+use std::{env, path::Path, process::Command};
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    // The hook starts before every tool call, and relocating it would be a sixth of its run.
-    let is = |setting: &str, value: &str| std::env::var(setting).is_ok_and(|set| set == value);
-    let is_static =
-        std::env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|set| set.contains("crt-static"));
-    if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") && !is_static {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-    }
+    link_for_a_quick_start();
     lalrpop::Configuration::new()
         .emit_rerun_directives(true)
         .emit_whitespace(false)
         .set_in_dir("grammar")
-        .set_out_dir(std::env::var("OUT_DIR")?)
+        .set_out_dir(env::var("OUT_DIR")?)
         .process()
+}
+
+/// The hook starts before every tool call, and the dynamic loader would take a quarter of its run.
+fn link_for_a_quick_start() {
+    let setting = |name: &str| env::var(name).unwrap_or_default();
+    if !setting("TARGET").ends_with("-linux-gnu")
+        || setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
+        || env::var_os("CARGO_FEATURE_CLI").is_none()
+    {
+        return;
+    }
+    println!("cargo::rustc-link-arg-bins=-no-pie");
+    // With the unwinder inside it, the binary need not load libgcc_s.
+    if setting("TARGET") == setting("HOST")
+        && let Some(archive) = unwinder()
+    {
+        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,{archive},--no-whole-archive");
+    }
+}
+
+/// The path of GCC's static unwinder, if this machine has it.
+fn unwinder() -> Option<String> {
+    let found = Command::new("cc").arg("-print-file-name=libgcc_eh.a").output().ok()?;
+    let path = String::from_utf8(found.stdout).ok()?.trim().to_owned();
+    Path::new(&path).is_file().then_some(path)
 }
