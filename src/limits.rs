@@ -18,8 +18,8 @@ pub(crate) const CHAIN: usize = 1_000;
 pub(crate) const SCRIPT_DEPTH: usize = 8;
 /// Actions in one call.
 pub(crate) const ACTIONS: usize = 65_536;
-/// How many of them are judged all the same in a call that has more.
-pub(crate) const JUDGED_PAST_ACTIONS: usize = 4_096;
+/// How many of them are judged all the same in a call that runs out of actions or steps.
+pub(crate) const JUDGED_PAST_A_LIMIT: usize = 4_096;
 /// Words in one command or script.
 pub(crate) const WORDS: usize = 100_000;
 /// Bytes at each end of code past a limit that are judged all the same.

@@ -80,3 +80,12 @@ fn a_description_changes_nothing_for_the_rest_of_the_call() {
         assert_eq!(common::verdict(policy, command), Verdict::Block, "{command}");
     }
 }
+
+#[test]
+fn a_description_that_passes_a_limit_drops_none_of_the_calls_own_actions() {
+    let policy = r#"block quick delete "./src/**" describe program "wrap" { exec operands }"#;
+    let many = "for a in {1..250}; do touch {1..150} {1..150}; done";
+    let decision =
+        common::decide(policy, &format!("{} rm src/a.rs; wrap '{many}'", "a;".repeat(5_000)));
+    assert_eq!((decision.verdict(), decision.error().is_some()), (Verdict::Block, true));
+}

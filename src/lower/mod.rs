@@ -122,11 +122,17 @@ struct Budget {
     steps: usize,
     actions: usize,
     neighbours: usize,
+    /// How many actions to keep if the budget runs out.
+    kept: Option<usize>,
 }
 
 impl Budget {
-    const FULL: Self =
-        Self { steps: limits::STEPS, actions: limits::ACTIONS, neighbours: limits::NEIGHBOURS };
+    const FULL: Self = Self {
+        steps: limits::STEPS,
+        actions: limits::ACTIONS,
+        neighbours: limits::NEIGHBOURS,
+        kept: None,
+    };
 }
 
 /// A bound that a call can pass.
@@ -158,9 +164,18 @@ impl Lowering<'_> {
     fn spend(&mut self, steps: usize) -> bool {
         self.budget.steps = self.budget.steps.saturating_sub(steps);
         if self.budget.steps == 0 {
-            self.fail(Limit::Steps);
+            self.run_out(Limit::Steps);
         }
         self.budget.steps > 0
+    }
+
+    fn run_out(&mut self, limit: Limit) {
+        self.fail(limit);
+        self.budget.steps = 0;
+        // The call is refused in any case, and judging every action would keep it waiting.
+        if let Some(kept) = self.budget.kept.take() {
+            self.effects.actions.truncate(kept);
+        }
     }
 
     /// Gives the call's next command a small budget if an earlier one used up all, so that passing
@@ -172,6 +187,7 @@ impl Lowering<'_> {
                 steps: limits::STEPS / 256,
                 actions: self.budget.actions.max(limits::ACTIONS / 256),
                 neighbours: self.budget.neighbours.saturating_sub(1),
+                kept: None,
             };
         }
     }
@@ -221,14 +237,16 @@ impl Lowering<'_> {
 
     fn push(&mut self, action: Action) {
         if self.budget.actions == 0 {
-            self.fail(Limit::Actions);
-            // The call is refused in any case, and judging them all would keep it waiting.
-            self.effects.actions.truncate(limits::JUDGED_PAST_ACTIONS);
-            self.budget.steps = 0;
-        } else {
-            self.budget.actions -= 1;
-            self.effects.actions.push(action);
+            return self.run_out(Limit::Actions);
         }
+        // A `describe` must never cost the call an action.
+        if self.budget.actions == limits::ACTIONS - limits::JUDGED_PAST_A_LIMIT
+            && !self.frame.is_described
+        {
+            self.budget.kept = Some(self.effects.actions.len());
+        }
+        self.budget.actions -= 1;
+        self.effects.actions.push(action);
     }
 
     fn opaque(&mut self, cause: &'static str, by: Option<usize>, range: Option<&Range<usize>>) {
