@@ -71,6 +71,10 @@ pub(super) fn unwrapped(value: Value) -> Result<Value, PayloadError> {
 
 /// Refuses JSON that would fill the memory, before it is parsed.
 fn check_values(json: &[u8]) -> Result<(), PayloadError> {
+    // Each value takes a byte at least, so most payloads need no scan.
+    if json.len() <= limits::PAYLOAD_VALUES {
+        return Ok(());
+    }
     let (mut values, mut is_in_string, mut bytes) = (0, false, json.iter());
     while let Some(byte) = bytes.next().filter(|_| values <= limits::PAYLOAD_VALUES) {
         match byte {

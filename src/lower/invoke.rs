@@ -79,9 +79,9 @@ impl Lowering<'_> {
     ) -> Ran {
         let Some(run) = self.record(invocation, path) else { return Ran::default() };
         self.describe_command(&run);
-        // A container's folder and variables are its own, and its mounts are named from here.
-        let is_relocated = (run.has(Role::Folder) || run.has(Role::Env))
-            && run.program.handler != Some(Handler::Container);
+        // On another machine, the folder and variables are set up there.
+        let is_away = matches!(run.program.handler, Some(Handler::Remote | Handler::Container));
+        let is_relocated = !is_away && (run.has(Role::Folder) || run.has(Role::Env));
         let inner = match run.has(Role::DryRun) {
             true => None,
             false if is_relocated => self.relocated(&run),
@@ -146,12 +146,17 @@ impl Lowering<'_> {
     /// Follows a command that is told to work in another folder, or with more variables.
     fn relocated(&mut self, run: &Run<'_>) -> Option<Ran> {
         self.subshell(|this| {
-            run.values(Role::Folder).for_each(|folder| this.change_folder(&folder.text));
-            for pair in run.values(Role::Env) {
-                this.export_pair(&pair.text);
-            }
+            this.move_in(run);
             this.follow(run)
         })
+    }
+
+    /// Takes on the folder and the variables that the options of `run` give.
+    pub fn move_in(&mut self, run: &Run<'_>) {
+        run.values(Role::Folder).for_each(|folder| self.change_folder(&folder.text));
+        for pair in run.values(Role::Env) {
+            self.export_pair(&pair.text);
+        }
     }
 
     /// `None` if nothing is known of the command's output, nor of any command that it runs.

@@ -56,10 +56,7 @@ impl Lowering<'_> {
     /// Runs `work` on another machine, in the folder and with the variables that `run` gives.
     pub(super) fn away(&mut self, run: &Run<'_>, work: impl FnOnce(&mut Self) -> Ran) -> Ran {
         self.elsewhere(|this| {
-            run.values(Role::Folder).for_each(|folder| this.change_folder(&folder.text));
-            for pair in run.values(Role::Env) {
-                this.export_pair(&pair.text);
-            }
+            this.move_in(run);
             work(this)
         })
     }
