@@ -54,6 +54,8 @@ fn readers_and_editors() {
          grep -e x -f list.txt a.txt         => read ./list.txt; read ./a.txt
          grep -r x src                       => read ./src (recursive)
          grep -r --include='*.py' x src      => read ./src/**/*.py
+         grep -rl --include=a.md --exclude-dir=b x src | xargs rm => \
+             read ./src/**/a.md; delete ./src/**/a.md
          sed -n 1p a.txt                     => read ./a.txt
          sed -i '' s/a/b/ a.txt              => read ./a.txt; write ./a.txt
          sed --in-pl s/a/b/ a.txt            => read ./a.txt; write ./a.txt
@@ -122,6 +124,7 @@ fn a_container_reaches_what_it_mounts() {
         "docker run alpine rm /a.txt             => delete /a.txt (remote)
          docker run -v ~:/h:rw alpine rm /h/a.txt => delete /h/a.txt (remote); delete ~/a.txt
          docker run -v .:/w -w /w alpine rm a.txt => delete /w/a.txt (remote); delete ./a.txt
+         docker exec -w /w web rm a.txt           => delete /w/a.txt (remote)
          docker run -v .:/w alpine rm /web/a.txt  => delete /web/a.txt (remote)
          docker run --mount src=/s,dst=/d/e alpine rm -r /d => \
              delete /d (recursive, remote); delete /s (recursive)

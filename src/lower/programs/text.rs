@@ -41,8 +41,9 @@ impl Lowering<'_> {
             return None;
         }
         if self.has_flag(run, "-l") {
-            let name = match globs.as_slice() {
-                [glob] if !glob.contains(['!', '{', '/']) => glob.replace('*', "\u{1}"),
+            let mut wanted = globs.iter().filter(|glob| !glob.starts_with('!'));
+            let name = match (wanted.next(), wanted.next()) {
+                (Some(glob), None) if !glob.contains(['!', '{', '/']) => glob.replace('*', "\u{1}"),
                 _ => format!("{WILD}{WILD}"),
             };
             let names = places.iter().map(|place| match reach {
