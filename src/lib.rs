@@ -51,6 +51,8 @@ mod lower;
 mod path;
 mod pattern;
 mod policy;
+#[doc(hidden)]
+pub mod redact;
 mod report;
 mod session;
 mod syntax;

@@ -12,8 +12,8 @@ pub mod ledger;
 pub mod lines;
 pub mod record;
 mod recorded;
-pub mod redact;
 pub mod sessions;
+pub use toolpf::redact;
 
 pub use format::{Time, digest};
 pub use recorded::recorded;
