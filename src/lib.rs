@@ -42,6 +42,8 @@ mod condition;
 mod context;
 mod decision;
 mod diagnostic;
+#[doc(hidden)]
+pub mod environment;
 mod eval;
 pub mod harness;
 mod host;
