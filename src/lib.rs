@@ -35,6 +35,7 @@
 //! The default feature, `cli`, only builds the `policy` command. A library should turn it off.
 
 mod action;
+mod analysis;
 mod call;
 mod catalog;
 mod compile;

@@ -1,6 +1,6 @@
 //! `describe` statements to entries for the catalog.
 
-use super::{Compiler, File, values::Use};
+use super::{Compiler, File, usage::Use};
 use crate::{
     catalog::{Described, Description, Place},
     diagnostic::Diagnostic,

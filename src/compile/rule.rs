@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Compiler, File, RuleSite, values::Use};
+use super::{Compiler, File, RuleSite, usage::Use};
 use crate::{
     decision::{Rule, RuleText},
     syntax::ast::{self, ClauseBody, ClauseName},

@@ -1,35 +1,32 @@
-//! `table` statements. A table only grows, and a rule sees it as it stands on the rule's line.
+//! The tables so far. A table only grows, and a rule sees it as it stands on the rule's line.
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::{Compiler, File, TableSite, values::Use};
+use super::{TableSite, usage::Use};
 use crate::{
-    diagnostic::{Diagnostic, Span, closest},
-    limits,
     pattern::{Pattern, Patterns, SharedTable, TableView},
-    syntax::ast::{self, Members},
     text::Text,
 };
 
-const SELF: &str = "<std.self>";
+pub(super) const SELF: &str = "<std.self>";
 
 pub(super) struct Tables {
     all: Vec<Growing>,
-    in_scope: FxHashMap<Text, usize>,
+    pub in_scope: FxHashMap<Text, usize>,
     /// The built-in part of `<std.self>`, which is known only once every file has been read.
-    own_files: Arc<SharedTable>,
-    total: usize,
+    pub own_files: Arc<SharedTable>,
+    pub total: usize,
 }
 
-struct Growing {
-    shared: Arc<SharedTable>,
-    members: Vec<Pattern>,
-    holds_own_files: bool,
+pub(super) struct Growing {
+    pub shared: Arc<SharedTable>,
+    pub members: Vec<Pattern>,
+    pub holds_own_files: bool,
     /// For each way to use a pattern, how many members are known to suit it.
-    checked: [usize; Use::WAYS],
-    site: TableSite,
+    pub checked: [usize; Use::WAYS],
+    pub site: TableSite,
 }
 
 impl Default for Tables {
@@ -66,11 +63,11 @@ impl Tables {
         self.all.into_iter().map(freeze).filter(|site| !site.additions.is_empty()).collect()
     }
 
-    fn is_own_files(&self, view: &TableView) -> bool {
+    pub fn is_own_files(&self, view: &TableView) -> bool {
         Arc::ptr_eq(&view.table, &self.own_files)
     }
 
-    fn define(&mut self, name: &str) -> &mut Growing {
+    pub fn define(&mut self, name: &str) -> &mut Growing {
         let number = *self.in_scope.entry(name.into()).or_insert(self.all.len());
         if number == self.all.len() {
             let site =
@@ -85,125 +82,5 @@ impl Tables {
             });
         }
         &mut self.all[number]
-    }
-}
-
-impl Compiler<'_> {
-    pub(super) fn add_to_table(&mut self, file: &File, statement: &ast::Table) {
-        let (mut added, holds_own_files) = match &statement.members {
-            Members::File { optional, path } => (self.table_file(file, *path, *optional), false),
-            Members::List(list) => {
-                let patterns = self.patterns(file, list, Use::TEXT);
-                let holds_own_files =
-                    patterns.tables.iter().any(|view| self.tables.is_own_files(view));
-                (self.flatten(patterns), holds_own_files)
-            }
-        };
-        let had_room = self.tables.total <= limits::TABLE_MEMBERS;
-        self.tables.total += added.len();
-        if had_room && self.tables.total > limits::TABLE_MEMBERS {
-            let message = format!("the tables pass the limit of {} members", limits::TABLE_MEMBERS);
-            self.errors
-                .push(Diagnostic::error("too-big", message).label(statement.name, "with this one"));
-        }
-        let table = self.tables.define(file.text(statement.name));
-        table.holds_own_files |= holds_own_files;
-        table.site.additions.push(statement.name);
-        if table.members.is_empty() {
-            table.members = added
-        } else {
-            table.members.append(&mut added)
-        }
-    }
-
-    /// Adds the table that `name` spells to `patterns`, as it stands now.
-    pub(super) fn view_table(
-        &mut self,
-        file: &File,
-        name: Span,
-        used: Use,
-        patterns: &mut Patterns,
-    ) {
-        let text = file.text(name);
-        if text != SELF && !self.tables.in_scope.contains_key(text) {
-            return self.unknown_table(text, name);
-        }
-        let own_files = self.tables.own_files.clone();
-        let table = self.tables.define(text);
-        (table.site.seen, table.site.last_use) = (Some(table.site.additions.len()), Some(name));
-        for way in used.ways() {
-            let unchecked = &table.members[table.checked[way as usize]..];
-            let faults = unchecked.iter().filter_map(|pattern| way.check(pattern));
-            self.errors.extend(faults.map(|fault| fault.label(name, way.as_used_here())));
-            table.checked[way as usize] = table.members.len();
-        }
-        if table.holds_own_files {
-            patterns.tables.push(TableView { table: own_files, len: usize::MAX });
-        }
-        if !table.members.is_empty() || !table.holds_own_files {
-            patterns
-                .tables
-                .push(TableView { table: table.shared.clone(), len: table.members.len() });
-        }
-    }
-
-    fn unknown_table(&mut self, text: &str, name: Span) {
-        if self.scope.is_damaged {
-            return;
-        }
-        // Comparing every name with every other would be quadratic in a policy full of faults.
-        let known = self
-            .tables
-            .in_scope
-            .keys()
-            .map(Text::as_str)
-            .take(if self.errors.len() < 100 { usize::MAX } else { 0 });
-        let advice = match closest(text, known.chain([SELF])) {
-            Some(known) => format!("did you mean `{known}`?"),
-            None => format!("define it above this line: `table {text} {{ \"...\" }}`"),
-        };
-        let error = Diagnostic::error("unknown-table", format!("there is no table `{text}` yet"));
-        self.errors.push(error.label(name, "not defined above this line").advice(advice));
-    }
-
-    /// Each member once, so that tables made of tables cannot double and double.
-    fn flatten(&self, patterns: Patterns) -> Vec<Pattern> {
-        if patterns.tables.is_empty() || self.tables.total > limits::TABLE_MEMBERS {
-            return patterns.own;
-        }
-        let mut seen = FxHashSet::default();
-        self.tables
-            .members(&patterns)
-            .filter(|pattern| seen.insert(pattern.span))
-            .cloned()
-            .collect()
-    }
-
-    /// A glob a line. Blank lines and `#` comments are skipped.
-    fn table_file(&mut self, file: &File, path: ast::Literal, optional: bool) -> Vec<Pattern> {
-        let target =
-            self.loader.target(path.value(file.source.text()).as_ref().as_ref(), Some(file.number));
-        let number = match self.loader.load(&target, None) {
-            Ok(number) => number,
-            Err(failure) => {
-                if !(optional && failure.is_absence()) {
-                    self.errors.push(failure.report(&target, Some((path.span, "file optional"))));
-                }
-                return Vec::new();
-            }
-        };
-        let source = self.loader.sources[number].clone();
-        let mut members = Vec::new();
-        let mut line_start = 0;
-        for line in source.text().split_inclusive('\n') {
-            let (start, text) = (line_start + line.len() - line.trim_start().len(), line.trim());
-            line_start += line.len();
-            if !text.is_empty() && !text.starts_with('#') {
-                let pattern = Pattern::glob(text, Span::new(number, start..start + text.len()));
-                self.check_pattern(&pattern, Some(start));
-                members.push(pattern);
-            }
-        }
-        members
     }
 }

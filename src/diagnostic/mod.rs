@@ -101,13 +101,39 @@ impl Diagnostic {
         self.severity
     }
 
+    /// The name of the file that the fault is in. A file that could not be read has no place.
+    pub fn file(&self) -> Option<&str> {
+        self.place().map(|(file, ..)| file)
+    }
+
+    /// The line on which the fault starts, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.place().map(|(_, line, _)| line)
+    }
+
+    /// The character of that line at which it starts, counted from 1.
+    pub fn column(&self) -> Option<usize> {
+        self.place().map(|(.., column)| column)
+    }
+
+    /// What to type to mend it.
+    // A method called `help` would hide the one of miette's trait.
+    pub fn help_text(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
+    fn place(&self) -> Option<(&str, usize, usize)> {
+        let label = self.labels.first()?;
+        let source = label.file.as_ref()?;
+        let (line, column) = source.position(label.span.range().start);
+        Some((&source.name, line, column))
+    }
+
     /// The diagnostic on one line: `policy.pf:3:1: error[name]: message`.
     pub fn summary(&self) -> String {
-        let place = self.labels.first().and_then(|label| {
-            let source = label.file.as_ref()?;
-            let (line, column) = source.position(label.span.range().start);
-            Some(format!("{}:{line}:{column}: ", draw::visible(&source.name)))
-        });
+        let place = self
+            .place()
+            .map(|(file, line, column)| format!("{}:{line}:{column}: ", draw::visible(file)));
         format!("{}{}[{}]: {}", place.unwrap_or_default(), self.severity, self.name, self.message)
     }
 

@@ -2,24 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::{Tally, input, lineage::Lineage};
+use super::{Scene, Tally, input};
 use crate::{
-    action::{Action, Command, Effects, Kind},
-    call::Call,
+    action::{Action, Command, Kind},
     pattern::{Folders, Patterns},
-    table::{Check, Condition, Field, Keyed, Property, Row, Table},
+    table::{Check, Condition, Field, Keyed, Property, Row},
     text::Text,
     verdict::Verdict,
 };
-
-/// What is the same for every action of a call.
-pub(crate) struct Scene<'a> {
-    pub table: &'a Table,
-    pub call: &'a Call,
-    pub effects: &'a Effects,
-    facts: &'a [(Text, Text)],
-    lineage: Lineage,
-}
 
 /// One action on its way down the table.
 pub(crate) struct View<'a> {
@@ -41,15 +31,6 @@ pub(crate) enum Obstacle<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(
-        table: &'a Table,
-        call: &'a Call,
-        effects: &'a Effects,
-        facts: &'a [(Text, Text)],
-    ) -> Self {
-        Self { table, call, effects, facts, lineage: Lineage::default() }
-    }
-
     /// `action` is number `at` of the call.
     pub fn view(&'a self, at: usize, action: &'a Action, tally: &'a Tally) -> View<'a> {
         let mut folders = self.folders();
@@ -62,19 +43,6 @@ impl<'a> Scene<'a> {
             at,
             tally,
             tags: SmallVec::from_elem(0, self.table.tags.len().div_ceil(64)),
-        }
-    }
-
-    pub(super) fn attribution(&self) -> Option<&str> {
-        self.call.attribution.as_deref().or(self.effects.attribution.as_deref())
-    }
-
-    pub(super) fn folders(&self) -> Folders<'a> {
-        let workspace = &self.call.workspace;
-        Folders {
-            root: Some(&workspace.root),
-            home: Some(workspace.home_folder()),
-            folds_case: self.effects.folds_case,
         }
     }
 }
@@ -147,8 +115,12 @@ impl<'a> View<'a> {
             Field::By => self
                 .command
                 .is_some_and(|command| patterns.match_command(command, self.folders).is_some()),
-            Field::Via => action.by.is_some_and(|by| scene.lineage.is_wrapped(scene, by, patterns)),
-            Field::From => action.by.is_some_and(|by| scene.lineage.is_fed(scene, by, patterns)),
+            Field::Via => {
+                action.by.is_some_and(|by| scene.lineage.is_wrapped(by, patterns, scene.folders()))
+            }
+            Field::From => {
+                action.by.is_some_and(|by| scene.lineage.is_fed(by, patterns, scene.folders()))
+            }
             Field::Arg => self.command.is_some_and(|command| {
                 command.operands.iter().any(|operand| patterns.matches(operand))
             }),

@@ -4,38 +4,46 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::Scene;
-use crate::{action::Command, pattern::Patterns};
+use crate::{
+    action::Command,
+    pattern::{Folders, Patterns},
+};
 
-/// For each condition, by its address, whether it holds for each of the call's commands. Working
-/// them out together keeps a long pipeline linear.
-#[derive(Default)]
-pub(super) struct Lineage(RefCell<FxHashMap<*const Patterns, Vec<bool>>>);
+pub(super) struct Lineage<'a> {
+    commands: &'a [Command],
+    /// For each condition, by its address, whether it holds for each command. Working them out
+    /// together keeps a long pipeline linear.
+    known: RefCell<FxHashMap<*const Patterns, Vec<bool>>>,
+}
 
-impl Lineage {
-    pub fn is_wrapped(&self, scene: &Scene<'_>, command: usize, patterns: &Patterns) -> bool {
-        self.descends(scene, command, patterns, |command| command.via.as_slice())
+impl<'a> Lineage<'a> {
+    pub fn new(commands: &'a [Command]) -> Self {
+        Self { commands, known: RefCell::default() }
     }
 
-    pub fn is_fed(&self, scene: &Scene<'_>, command: usize, patterns: &Patterns) -> bool {
-        self.descends(scene, command, patterns, |command| &command.from)
+    pub fn is_wrapped(&self, command: usize, patterns: &Patterns, folders: Folders<'_>) -> bool {
+        self.descends(command, patterns, folders, |command| command.via.as_slice())
+    }
+
+    pub fn is_fed(&self, command: usize, patterns: &Patterns, folders: Folders<'_>) -> bool {
+        self.descends(command, patterns, folders, |command| &command.from)
     }
 
     fn descends(
         &self,
-        scene: &Scene<'_>,
         command: usize,
         patterns: &Patterns,
+        folders: Folders<'_>,
         parents: fn(&Command) -> &[usize],
     ) -> bool {
-        let commands = &scene.effects.commands;
+        let commands = self.commands;
         if commands.get(command).is_none_or(|command| parents(command).is_empty()) {
             return false;
         }
         let work_out = || {
             let matches: Vec<_> = commands
                 .iter()
-                .map(|command| patterns.match_command(command, scene.folders()).is_some())
+                .map(|command| patterns.match_command(command, folders).is_some())
                 .collect();
             let mut descends = Vec::with_capacity(commands.len());
             for command in commands {
@@ -46,6 +54,6 @@ impl Lineage {
             }
             descends
         };
-        self.0.borrow_mut().entry(patterns).or_insert_with(work_out)[command]
+        self.known.borrow_mut().entry(patterns).or_insert_with(work_out)[command]
     }
 }

@@ -3,133 +3,18 @@
 //! `explain` runs this same code, and only adds a record of what matched.
 
 mod conditions;
+mod evaluate;
 mod grant;
 mod input;
 mod lineage;
 mod ruling;
+mod scene;
 mod tally;
 
-use std::sync::{Arc, LazyLock};
-
-use smallvec::SmallVec;
-
 pub(crate) use self::{
-    conditions::{Obstacle, Scene},
-    ruling::{Ruling, Rulings},
+    conditions::Obstacle,
+    evaluate::evaluate,
+    ruling::{Passage, Ruling},
+    scene::Scene,
     tally::Tally,
 };
-use crate::{
-    action::{Action, Effects},
-    decision::{Decision, Reason, Rule, RuleText},
-    session::Session,
-    verdict::Verdict,
-};
-
-/// Stands in for a rule when code that does not parse meets none.
-static UNPARSED: LazyLock<Rule> = LazyLock::new(|| {
-    Rule(Arc::new(RuleText {
-        label: Some("std.unparsed".into()),
-        source: "built-in".into(),
-        because: Some(
-            "The command cannot be read reliably, so what it would do is not known.".into(),
-        ),
-        instead: Some("Fix its syntax, or spell it in simpler steps.".into()),
-        ..RuleText::default()
-    }))
-});
-
-/// How one action went down the table.
-#[derive(Clone, Debug)]
-pub(crate) struct Passage {
-    /// The numbers of the rows that matched, in order.
-    pub matched: SmallVec<[usize; 4]>,
-    pub rulings: Rulings,
-    pub granted: bool,
-}
-
-/// Judges every action, and shows `record` how each went.
-pub(crate) fn evaluate(
-    scene: &Scene<'_>,
-    session: &Session,
-    mut record: impl FnMut(Passage),
-) -> (Decision, Tally) {
-    let (table, effects) = (scene.table, scene.effects);
-    let mut tally = Tally::new(table, session);
-    let mut decision = Decision { granted: !effects.actions.is_empty(), ..Decision::pass() };
-    // Each reason's place, sorted by its rule.
-    let mut places: SmallVec<[(&RuleText, usize); 2]> = SmallVec::new();
-    let mut logged: SmallVec<[usize; 2]> = SmallVec::new();
-
-    for (at, action) in effects.actions.iter().enumerate() {
-        let passage = descend(scene, at, action, &tally);
-        decision.verdict = decision.verdict.max(passage.rulings.decisive().verdict);
-        decision.granted &= passage.granted;
-
-        let mut previous = None;
-        for Ruling { verdict, row } in passage.rulings.objections() {
-            let rule = row.map_or_else(|| &*UNPARSED, |row| &table.rows[row].rule);
-            // The user's file and the project's may both include the same rule.
-            if previous.replace(rule) == Some(rule) {
-                continue;
-            }
-            match places.binary_search_by_key(&&*rule.0, |(known, _)| known) {
-                Ok(found) => {
-                    decision.reasons[places[found].1].more += usize::from(action.implied.is_none())
-                }
-                Err(gap) => {
-                    places.insert(gap, (&rule.0, decision.reasons.len()));
-                    decision.reasons.push(reason(verdict, rule, action, effects));
-                }
-            }
-        }
-        logged.extend(passage.matched.iter().copied().filter(|&row| table.rows[row].log));
-        tally.record(scene, session, at, &passage);
-        record(passage);
-    }
-
-    decision.reasons.sort_by_key(|reason| std::cmp::Reverse(reason.verdict));
-    logged.sort_unstable();
-    logged.dedup();
-    decision.logged = logged.into_iter().map(|row| table.rows[row].rule.clone()).collect();
-    decision.updates = tally.take_updates();
-    decision.attribution = scene.attribution().map(str::to_owned);
-    if let Some(cause) = &effects.failure {
-        decision = decision.with_failure(cause);
-    }
-    (decision, tally)
-}
-
-/// The last match wins, and a quick one ends the descent.
-fn descend(scene: &Scene<'_>, at: usize, action: &Action, tally: &Tally) -> Passage {
-    let mut view = scene.view(at, action, tally);
-    let mut rulings = Rulings::new(action, scene.table);
-    let mut matched = SmallVec::new();
-    let mut project_is_done = false;
-    for (number, row) in scene.table.candidates(action, view.command) {
-        if row.untrusted && project_is_done || view.lacks_tags(row) || view.obstacle(row).is_some()
-        {
-            continue;
-        }
-        matched.push(number);
-        view.tag(row);
-        rulings.note(number, row);
-        if row.quick && !row.untrusted {
-            break;
-        }
-        project_is_done |= row.quick;
-    }
-    let granted =
-        rulings.decisive().row.is_some_and(|row| grant::covers(&view, &scene.table.rows[row]));
-    Passage { matched, rulings, granted }
-}
-
-fn reason(verdict: Verdict, rule: &Rule, action: &Action, effects: &Effects) -> Reason {
-    Reason {
-        verdict,
-        rule: rule.clone(),
-        kind: action.kind,
-        subject: effects.shown_subject(action),
-        script: effects.script_line(action),
-        more: 0,
-    }
-}

@@ -1,5 +1,7 @@
 //! Which of the rules that matched an action stands.
 
+use smallvec::SmallVec;
+
 use crate::{
     action::{Action, Kind, cause},
     table::{Row, Table},
@@ -55,4 +57,13 @@ impl Rulings {
     pub(super) fn objections(&self) -> impl Iterator<Item = Ruling> {
         [self.trusted, self.untrusted].into_iter().filter(|ruling| ruling.verdict > Verdict::Pass)
     }
+}
+
+/// How one action went down the table.
+#[derive(Clone, Debug)]
+pub(crate) struct Passage {
+    /// The numbers of the rows that matched, in order.
+    pub matched: SmallVec<[usize; 4]>,
+    pub rulings: Rulings,
+    pub granted: bool,
 }

@@ -16,7 +16,6 @@ use crate::{
     report::Trace,
     session::Session,
     syntax::ast::{Given, Literal, Sample, SampleCall},
-    table::Table,
 };
 
 const ROOT: &str = "/home/dev/app";
@@ -44,20 +43,6 @@ impl SampleReport {
     /// The samples that did not go as they say.
     pub fn failures(&self) -> &Diagnostics {
         &self.failures
-    }
-}
-
-/// The samples that have been run.
-#[derive(Default)]
-pub(super) struct Runs {
-    count: usize,
-    reached: rustc_hash::FxHashSet<Rule>,
-}
-
-impl Runs {
-    pub fn summary(self, table: &Table) -> (usize, Vec<Rule>) {
-        let rules = table.rows.iter().map(|row| &row.rule);
-        (self.count, rules.filter(|rule| self.reached.contains(rule)).cloned().collect())
     }
 }
 

@@ -2,142 +2,19 @@
 //!
 //! A pattern is plain text until it is used, so one table can serve as any of the four.
 
+mod anchor;
 mod command;
+mod fault;
 mod glob;
 mod list;
 mod path;
 mod regex;
+mod single;
 
-use std::{fmt, ops::Range, sync::Arc};
-
-pub(crate) use glob::{escape, glob_matches};
-pub(crate) use list::{Patterns, SharedTable, TableView};
-pub(crate) use path::{Anchor, Folders};
-
-use self::regex::LazyRegex;
-use crate::{diagnostic::Span, text::Text};
-
-#[derive(Clone, Debug)]
-pub(crate) struct Pattern {
-    pub text: Text,
-    pub form: Form,
-    pub span: Span,
-    anchor: Anchor,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Form {
-    /// `'...'`, or a `"..."` with no wildcard in it.
-    Literal,
-    Glob,
-    Regex(Arc<LazyRegex>),
-}
-
-/// What is wrong with a pattern, and at which of its bytes.
-pub(crate) struct Fault {
-    pub message: String,
-    pub range: Range<usize>,
-}
-
-impl Pattern {
-    pub fn literal(text: &str, span: Span) -> Self {
-        Self { text: text.into(), form: Form::Literal, span, anchor: Anchor::of(text) }
-    }
-
-    pub fn glob(text: &str, span: Span) -> Self {
-        let form = if text.bytes().any(glob::is_special) { Form::Glob } else { Form::Literal };
-        Self { form, ..Self::literal(text, span) }
-    }
-
-    /// The regex is built on first use; [`check`](Self::check) it first.
-    pub fn regex(text: &str, span: Span) -> Self {
-        Self { form: Form::Regex(Arc::default()), ..Self::literal(text, span) }
-    }
-
-    pub fn check(&self) -> Result<(), Fault> {
-        match self.form {
-            Form::Literal => Ok(()),
-            Form::Glob => glob::check(&self.text),
-            Form::Regex(_) => regex::check(&self.text),
-        }
-    }
-
-    pub fn is_regex(&self) -> bool {
-        matches!(self.form, Form::Regex(_))
-    }
-
-    /// Builds a regex now rather than on first use. False if that fails.
-    pub fn builds(&self) -> bool {
-        match &self.form {
-            Form::Regex(regex) => regex.get(&self.text).is_some(),
-            _ => true,
-        }
-    }
-
-    /// A literal or glob must match the whole of `text`; a regex, some of it.
-    pub fn matches(&self, text: &str) -> bool {
-        self.matches_folding(text, false)
-    }
-
-    /// As [`matches`](Self::matches), for a host name in lower case.
-    pub fn matches_host(&self, host: &str) -> bool {
-        self.matches_folding(host, true)
-    }
-
-    fn matches_folding(&self, text: &str, fold: bool) -> bool {
-        match &self.form {
-            Form::Regex(regex) => {
-                regex.get(&self.text).is_some_and(|regex| regex.is_match(text.as_bytes()))
-            }
-            _ => self.part_matches(&self.text, text, fold),
-        }
-    }
-
-    /// Whether `new` has more matches than `old`.
-    pub fn is_added(&self, new: &str, old: &str) -> bool {
-        let found = self.count(new, old.is_empty());
-        found > 0 && (old.is_empty() || found > self.count(old, false))
-    }
-
-    fn count(&self, text: &str, one_is_enough: bool) -> usize {
-        let most = if one_is_enough { 1 } else { usize::MAX };
-        match (&self.form, glob::enclosed(&self.text)) {
-            (Form::Regex(regex), _) if !one_is_enough => {
-                regex.get(&self.text).map_or(0, |regex| regex.find_iter(text.as_bytes()).count())
-            }
-            (Form::Glob, Some(inner)) => text.matches(inner).take(most).count(),
-            _ => self.matches(text).into(),
-        }
-    }
-
-    /// Whether `part`, a word or segment of this pattern, can only match itself.
-    pub fn is_plain(&self, part: &str) -> bool {
-        match self.form {
-            Form::Literal => true,
-            Form::Glob => !part.bytes().any(glob::is_special),
-            Form::Regex(_) => false,
-        }
-    }
-
-    /// Whether `part`, a word or segment of this literal or glob, matches the whole of `text`.
-    pub fn part_matches(&self, part: &str, text: &str, fold: bool) -> bool {
-        match self.form {
-            Form::Glob => glob::matches(part, text, fold),
-            _ if fold => glob::same_folded(part, text),
-            _ => part == text,
-        }
-    }
-}
-
-/// The pattern as a policy would spell it.
-impl fmt::Display for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.form {
-            Form::Regex(_) => write!(f, "re'{}'", self.text),
-            Form::Literal if self.text.bytes().any(glob::is_special) => {
-                write!(f, "'{}'", self.text)
-            }
-            _ => write!(f, "{:?}", self.text.as_str()),
-        }
-    }
-}
+pub(crate) use self::{
+    anchor::{Anchor, Folders},
+    fault::Fault,
+    glob::{escape, glob_matches},
+    list::{Patterns, SharedTable, TableView},
+    single::{Form, Pattern},
+};

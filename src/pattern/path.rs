@@ -1,40 +1,10 @@
 //! Path patterns: `*` stays within a name, `**` crosses folders, `.` is the root and `~` the home.
 
-use super::{Form, Pattern, glob};
+use super::{Anchor, Folders, Form, Pattern, glob};
 use crate::{
     path,
     text::{DEEP, Text, UNKNOWN, WILD},
 };
-
-/// Where a path pattern starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Anchor {
-    /// It has no slash, and matches a file name in any folder.
-    Anywhere,
-    Absolute,
-    Home,
-    Root,
-}
-
-impl Anchor {
-    pub fn of(pattern: &str) -> Self {
-        match pattern.as_bytes() {
-            [b'/', ..] => Self::Absolute,
-            [b'~'] | [b'~', b'/', ..] => Self::Home,
-            b"." | b".." => Self::Root,
-            bytes if bytes.contains(&b'/') => Self::Root,
-            _ => Self::Anywhere,
-        }
-    }
-}
-
-/// What `.` and `~` mean. On another machine they mean nothing, and match nothing.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Folders<'a> {
-    pub root: Option<&'a str>,
-    pub home: Option<&'a str>,
-    pub folds_case: bool,
-}
 
 /// What is left of a path or pattern, a segment at a time.
 #[derive(Clone, Copy)]

@@ -10,6 +10,23 @@ use crate::{
     host::Host,
 };
 
+impl Policy {
+    /// Compiles `text`, which messages call `policy.pf`. It may include `std:` policies; to read
+    /// files, use the [`builder`](Self::builder).
+    ///
+    /// # Errors
+    ///
+    /// Every fault in the text.
+    pub fn compile(text: &str) -> Result<Self, Diagnostics> {
+        Self::builder().source("policy.pf", text).build()
+    }
+
+    /// Starts a policy that is read from files, or made of several parts.
+    pub fn builder<'a>() -> PolicyBuilder<'a> {
+        PolicyBuilder::default()
+    }
+}
+
 /// Joins parts into one ruleset, in the order that they are added. Each part has its own includes,
 /// tables, tags and labels.
 ///

@@ -3,6 +3,7 @@
 pub(crate) mod ast;
 mod braces;
 mod comments;
+mod faults;
 mod format;
 mod lexer;
 mod parser;

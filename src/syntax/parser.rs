@@ -1,9 +1,10 @@
 //! Runs the generated parser, and holds the parts that its actions build rules from.
 
-use lalrpop_util::{ParseError, lalrpop_mod};
+use lalrpop_util::lalrpop_mod;
 
 use super::{
     ast::{Clause, Condition, Rule, Statement, Value},
+    faults::Faults,
     lexer::{Lexeme, Lexer, Modifier, Token},
     slips,
 };
@@ -24,9 +25,6 @@ lalrpop_mod!(
     grammar,
     "/policy.rs"
 );
-
-/// Past this many errors a file is not a policy with slips in it, and reading stops.
-pub(super) const MOST_FAULTS: usize = 200;
 
 /// The statements of source number `file` that parse; each fault is added to `errors`.
 pub(crate) fn parse(file: usize, text: &str, errors: &mut Vec<Diagnostic>) -> Vec<Statement> {
@@ -55,41 +53,6 @@ pub(crate) fn parse(file: usize, text: &str, errors: &mut Vec<Diagnostic>) -> Ve
         errors.extend(slips::explain(file, text, &faults));
     }
     statements
-}
-
-/// Where the parser could not go on.
-#[derive(Default)]
-pub(crate) struct Faults {
-    /// The tokens that it did not expect, in order.
-    pub tokens: Vec<Span>,
-    /// The text ended within a statement.
-    pub at_end: bool,
-    /// The brace at which reading stopped.
-    pub too_deep: Option<Span>,
-}
-
-#[derive(Debug)]
-pub(crate) struct TooManyFaults;
-
-impl Faults {
-    pub fn add(
-        &mut self,
-        error: ParseError<(), Lexeme, TooManyFaults>,
-    ) -> Result<(), TooManyFaults> {
-        self.note(error);
-        if self.tokens.len() > MOST_FAULTS { Err(TooManyFaults) } else { Ok(()) }
-    }
-
-    fn note(&mut self, error: ParseError<(), Lexeme, TooManyFaults>) {
-        match error {
-            ParseError::UnrecognizedToken { token: (_, Lexeme(_, span), _), .. }
-            | ParseError::ExtraToken { token: (_, Lexeme(_, span), _) } => self.tokens.push(span),
-            ParseError::UnrecognizedEof { .. } | ParseError::InvalidToken { .. } => {
-                self.at_end = true;
-            }
-            ParseError::User { error: TooManyFaults } => {}
-        }
-    }
 }
 
 /// A rule's verdict and the words that modify it.

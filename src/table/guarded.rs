@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Check, Kinds, Table};
+use super::{Check, Kinds, Table, ruleset::GuardedPath};
 use crate::{
     action::Kind,
     diagnostic::Span,
@@ -10,12 +10,6 @@ use crate::{
     text::Text,
     verdict::Verdict,
 };
-
-#[derive(Debug)]
-pub(super) struct Guard {
-    kinds: Kinds,
-    pattern: Pattern,
-}
 
 impl Table {
     /// The guarded paths below `folder`, each with whether the whole tree under it is guarded.
@@ -41,15 +35,15 @@ impl Table {
     }
 
     fn guards(&self, kind: Kind) -> impl Iterator<Item = &Pattern> {
-        let guards = self.guards.get_or_init(|| self.find_guards()).iter();
+        let guards = self.guarded.get_or_init(|| self.find_guards()).iter();
         guards.filter(move |guard| guard.kinds.contains(kind)).map(|guard| &guard.pattern)
     }
 
     /// A `warn` counts, or its trial would not show all that it will block.
-    fn find_guards(&self) -> Vec<Guard> {
+    fn find_guards(&self) -> Vec<GuardedPath> {
         // Backwards, so that a tag is known to lead to a refusal by the time that its rule is met.
         let mut refused_tags = vec![Kinds::default(); self.tags.len()];
-        let mut guards: FxHashMap<(Span, &str), Guard> = FxHashMap::default();
+        let mut guards: FxHashMap<(Span, &str), GuardedPath> = FxHashMap::default();
         for row in self.rows.iter().rev() {
             let by_verdict =
                 if row.verdict > Some(Verdict::Pass) { Kinds::ALL } else { Kinds::default() };
@@ -62,7 +56,7 @@ impl Table {
                 let patterns =
                     check.path_patterns().into_iter().flat_map(|patterns| patterns.iter());
                 for pattern in patterns.filter(|pattern| !pattern.is_regex()) {
-                    let new = || Guard { kinds, pattern: pattern.clone() };
+                    let new = || GuardedPath { kinds, pattern: pattern.clone() };
                     let guard = guards.entry((pattern.span, &pattern.text)).or_insert_with(new);
                     guard.kinds = guard.kinds.or(kinds);
                 }

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Check, Field, Row, Table};
+use super::{Check, Condition, Field, Row};
 use crate::{
     action::{Action, Command, Kind},
     path,
@@ -39,11 +39,11 @@ const EDGE: usize = 2;
 type Keys = SmallVec<[u64; 4]>;
 
 impl Index {
-    pub fn new(table: &Table) -> Self {
+    pub fn new(rows: &[Row], pool: &[Condition]) -> Self {
         let mut index = Self::default();
-        for (row, number) in table.rows.iter().zip(0..) {
+        for (row, number) in rows.iter().zip(0..) {
             for kind in row.kinds.iter() {
-                let Some(keys) = filing(table, row, kind) else {
+                let Some(keys) = filing(pool, row, kind) else {
                     index.unkeyed[kind as usize].push(number);
                     continue;
                 };
@@ -57,18 +57,16 @@ impl Index {
         }
         index
     }
-}
 
-impl Table {
-    /// In order, the rows of the action's kind that could match it, with their numbers.
+    /// In order, the numbers of the rows of the action's kind that could match it.
     pub fn candidates(
         &self,
         action: &Action,
         by: Option<&Command>,
-    ) -> impl Iterator<Item = (usize, &Row)> + use<'_> {
+    ) -> impl Iterator<Item = usize> + use<'_> {
         let mut keyed = SmallVec::<[u32; 32]>::new();
         let mut look_up = |part, word: &[u8]| {
-            if let Some(rows) = self.index.keyed.get(&key(action.kind, part, word)) {
+            if let Some(rows) = self.keyed.get(&key(action.kind, part, word)) {
                 keyed.extend_from_slice(rows);
             }
         };
@@ -95,19 +93,18 @@ impl Table {
         keyed.sort_unstable();
         keyed.dedup();
 
-        let mut unkeyed = self.index.unkeyed[action.kind as usize].iter().copied().peekable();
+        let mut unkeyed = self.unkeyed[action.kind as usize].iter().copied().peekable();
         let mut keyed = keyed.into_iter().peekable();
         std::iter::from_fn(move || {
             let earlier = keyed.next_if(|next| unkeyed.peek().is_none_or(|other| next < other));
-            let number = earlier.or_else(|| unkeyed.next())? as usize;
-            Some((number, self.rows.get(number)?))
+            earlier.or_else(|| unkeyed.next()).map(|number| number as usize)
         })
     }
 }
 
 /// One key for each pattern of some condition, of which any action that matches `row` has one.
-fn filing(table: &Table, row: &Row, kind: Kind) -> Option<Keys> {
-    table.required_by(row).find_map(|check| match (check, kind) {
+fn filing(pool: &[Condition], row: &Row, kind: Kind) -> Option<Keys> {
+    row.required_in(pool).find_map(|check| match (check, kind) {
         (Check::Subject(patterns), Kind::Exec) | (Check::Field(Field::By, patterns), _) => {
             keys(kind, patterns, program)
         }

@@ -16,7 +16,7 @@
 
 use crate::{
     diagnostic::closest,
-    lint::{Lint, Linter, lints::silenceable},
+    lint::{Lint, Linter},
 };
 
 pub(super) const LINT: Lint = Lint { name: "bad-allow", check };
@@ -29,8 +29,8 @@ fn check(linter: &Linter<'_>) {
                 "this comment names no lint".to_owned(),
                 "write `# lint: allow NAME: reason`".to_owned(),
             )
-        } else if !silenceable().any(|known| known == name) {
-            let advice = match closest(name, silenceable()) {
+        } else if !linter.silenceable().any(|known| known == name) {
+            let advice = match closest(name, linter.silenceable()) {
                 Some(known) => format!("did you mean `{known}`?"),
                 None => "use the name that the finding has in brackets".to_owned(),
             };

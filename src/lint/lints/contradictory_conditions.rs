@@ -13,8 +13,9 @@
 //! ```
 
 use crate::{
+    analysis::Liveness,
     diagnostic::Span,
-    lint::{Fate, Lint, Linter, Site},
+    lint::{Lint, Linter, Site},
     table::Check,
 };
 
@@ -22,7 +23,7 @@ pub(super) const LINT: Lint = Lint { name: "contradictory-conditions", check };
 
 fn check(linter: &Linter<'_>) {
     for rule in linter.own_rules() {
-        let Fate::Unmatched(Some((here, obstacle))) = linter.fate(rule) else { continue };
+        let Liveness::Unmatched(Some((here, obstacle))) = linter.liveness(rule) else { continue };
         let (first, second, advice) = words(linter, rule, here, obstacle);
         let is_own = |span: Span| {
             span.file() == rule.file() && rule.row.head.range().contains(&span.range().start)

@@ -16,15 +16,17 @@
 //! ```
 
 use crate::{
-    lint::{Fate, Lint, Linter, Site},
+    analysis::Liveness,
+    lint::{Lint, Linter, Site},
     verdict::Verdict,
 };
 
 pub(super) const LINT: Lint = Lint { name: "futile-exception", check };
 
 fn check(linter: &Linter<'_>) {
-    for rule in
-        linter.own_rules().filter(|&rule| only_passes(rule) && linter.fate(rule) == Fate::Live)
+    for rule in linter
+        .own_rules()
+        .filter(|&rule| only_passes(rule) && linter.liveness(rule) == Liveness::Live)
     {
         let earlier = linter
             .rules()

@@ -17,7 +17,8 @@
 //! ```
 
 use crate::{
-    lint::{Fate, Lint, Linter, Site, lints::overridden_rule},
+    analysis::Liveness,
+    lint::{Lint, Linter, Site, lints::overridden_rule},
     verdict::Verdict,
 };
 
@@ -27,14 +28,14 @@ pub(super) const LINT: Lint = Lint { name: "lifted-refusal", check };
 const SHOWN: usize = 3;
 
 fn check(linter: &Linter<'_>) {
-    let is_reported = |rule| match linter.fate(rule) {
-        Fate::Unmatched(_) | Fate::Unreachable(_) => true,
+    let is_reported = |rule| match linter.liveness(rule) {
+        Liveness::Unmatched(_) | Liveness::Unreachable(_) => true,
         _ => overridden_rule::overrider(linter, rule).is_some(),
     };
     let refusals: Vec<_> =
         linter.rules().filter(|&rule| rule.refuses() && !is_reported(rule)).collect();
     let passes = linter.own_rules().filter(|rule| rule.row.verdict == Some(Verdict::Pass));
-    for pass in passes.filter(|&pass| linter.fate(pass) == Fate::Live) {
+    for pass in passes.filter(|&pass| linter.liveness(pass) == Liveness::Live) {
         let voids = |refusal: Site<'_>| {
             refusal.file() == pass.file()
                 && linter.reach.cover(pass.number, refusal.number).is_some()

@@ -61,7 +61,3 @@ pub(super) const SAMPLES: &[Lint] = &[failed_sample::LINT, failed_test::LINT, re
 
 /// Those about silencing the others, so they run last and cannot be silenced.
 pub(super) const COMMENTS: &[Lint] = &[bad_allow::LINT, unused_allow::LINT];
-
-fn silenceable() -> impl Iterator<Item = &'static str> {
-    STATIC.iter().chain(SAMPLES).map(|lint| lint.name)
-}

@@ -15,7 +15,10 @@
 //! ask exec "git push"
 //! ```
 
-use crate::lint::{Fate, Lint, Linter, Site};
+use crate::{
+    analysis::Liveness,
+    lint::{Lint, Linter, Site},
+};
 
 pub(super) const LINT: Lint = Lint { name: "overridden-rule", check };
 
@@ -40,7 +43,7 @@ fn check(linter: &Linter<'_>) {
 
 /// The rule that this lint blames for overriding `rule`.
 pub(super) fn overrider<'a>(linter: &Linter<'a>, rule: Site<'_>) -> Option<Site<'a>> {
-    let Fate::Overridden(later) = linter.fate(rule) else { return None };
+    let Liveness::Overridden(later) = linter.liveness(rule) else { return None };
     let later = linter.rule(later);
     let differs = rule.row.verdict != later.row.verdict || (rule.row.grant && !later.row.grant);
     // Overriding a file that one includes is what includes are for.

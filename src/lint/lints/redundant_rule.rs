@@ -14,13 +14,16 @@
 //! ask exec "git push" because "Others will see it."
 //! ```
 
-use crate::lint::{Fate, Lint, Linter, Site, reach::Cover};
+use crate::{
+    analysis::{Cover, Liveness},
+    lint::{Lint, Linter, Site},
+};
 
 pub(super) const LINT: Lint = Lint { name: "redundant-rule", check };
 
 fn check(linter: &Linter<'_>) {
     let mut repeated = vec![false; linter.rules().len()];
-    for rule in linter.own_rules().filter(|&rule| linter.fate(rule) == Fate::Live) {
+    for rule in linter.own_rules().filter(|&rule| linter.liveness(rule) == Liveness::Live) {
         let Some(earlier) = repeats(linter, rule) else { continue };
         repeated[earlier.number] = true;
         linter.report(
@@ -31,7 +34,7 @@ fn check(linter: &Linter<'_>) {
         );
     }
     for rule in linter.own_rules().filter(|rule| !repeated[rule.number] && !rule.tags_or_logs()) {
-        let Fate::Overridden(later) = linter.fate(rule) else { continue };
+        let Liveness::Overridden(later) = linter.liveness(rule) else { continue };
         let later = linter.rule(later);
         if rule.file() == later.file()
             && rule.row.verdict == later.row.verdict

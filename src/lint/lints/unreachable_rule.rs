@@ -14,13 +14,16 @@
 //! ask quick exec "git push"
 //! ```
 
-use crate::lint::{Fate, Lint, Linter};
+use crate::{
+    analysis::Liveness,
+    lint::{Lint, Linter},
+};
 
 pub(super) const LINT: Lint = Lint { name: "unreachable-rule", check };
 
 fn check(linter: &Linter<'_>) {
     for rule in linter.own_rules() {
-        let Fate::Unreachable(quick) = linter.fate(rule) else { continue };
+        let Liveness::Unreachable(quick) = linter.liveness(rule) else { continue };
         let quick = linter.rule(quick);
         let (verdict, place) = (rule.row.verdict, linter.beside(rule, quick));
         let is_repeat = verdict == quick.row.verdict;

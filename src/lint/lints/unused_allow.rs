@@ -14,13 +14,13 @@
 //! ask read <keys>
 //! ```
 
-use crate::lint::{Lint, Linter, lints::silenceable};
+use crate::lint::{Lint, Linter};
 
 pub(super) const LINT: Lint = Lint { name: "unused-allow", check };
 
 fn check(linter: &Linter<'_>) {
     for allow in linter.allows.0.iter().filter(|allow| allow.has_reason && !allow.is_used.get()) {
-        if silenceable().any(|known| known == allow.name) {
+        if linter.silenceable().any(|known| known == allow.name) {
             linter.report(
                 LINT.warning(format!("there is no `{}` here to allow", allow.name))
                     .label(allow.comment, "")

@@ -1,10 +1,11 @@
 //! Slips in single characters: quotes, escapes, look-alikes and other languages' punctuation.
 
-use super::{Holds, Slip};
+use super::slip::Slip;
 use crate::{
     diagnostic::{Diagnostic, Span},
     syntax::{
         ast::Quoting,
+        braces::Holds,
         lexer::{Flaw, Token, is_name_character},
     },
     text::is_deceptive,

@@ -5,13 +5,15 @@
 
 mod characters;
 mod order;
+mod slip;
 mod values;
 mod words;
 
+use self::slip::{Brace, Slip};
 use super::{
     braces::Holds,
+    faults::{Faults, MOST_FAULTS},
     lexer::{Flaw, Lexeme, Lexer, Token},
-    parser::{Faults, MOST_FAULTS},
 };
 use crate::{
     diagnostic::{Diagnostic, Span},
@@ -55,14 +57,6 @@ fn too_deep(brace: Span) -> Diagnostic {
         .advice("close the braces above, or put the conditions of several anchors on one")
 }
 
-#[derive(Clone, Copy)]
-struct Brace {
-    span: Span,
-    holds: Holds,
-    /// How many slips came before its statement.
-    earlier_slips: usize,
-}
-
 /// Follows statements and braces through the tokens, however broken they are.
 #[derive(Default)]
 struct Reader<'a> {
@@ -90,7 +84,7 @@ impl Reader<'_> {
         if self.follows_from_earlier(&slip) {
             return;
         }
-        let diagnostic = slip.diagnose();
+        let diagnostic = diagnose(&slip);
         self.after_unclosed_string = slip.token() == Some(Token::Flaw(Flaw::Unclosed));
         // A slip that shows only at the next statement leaves that statement its own say.
         let is_blamed =
@@ -152,98 +146,15 @@ impl Reader<'_> {
     }
 }
 
-/// A token that does not fit, with its surroundings.
-struct Slip<'a> {
-    text: &'a str,
-    /// The earlier tokens of its statement.
-    before: &'a [Lexeme],
-    /// `None` at the end of the file.
-    found: Option<Lexeme>,
-    /// All later tokens.
-    after: &'a [Lexeme],
-    /// The innermost brace that is open.
-    brace: Option<Brace>,
-}
-
-impl Slip<'_> {
-    /// The more particular explanations are tried first.
-    fn diagnose(&self) -> Diagnostic {
-        characters::bad_string(self)
-            .or_else(|| characters::lookalike(self))
-            .or_else(|| order::unclosed_brace(self))
-            .or_else(|| values::bad_name(self))
-            .or_else(|| characters::foreign_syntax(self))
-            .or_else(|| values::unquoted(self))
-            .or_else(|| words::unknown(self))
-            .or_else(|| values::missing(self))
-            .unwrap_or_else(|| order::misplaced(self))
-    }
-
-    fn token(&self) -> Option<Token> {
-        self.found.map(|found| found.0)
-    }
-
-    /// At the end of the file, that of the last token.
-    fn span(&self) -> Span {
-        self.found.map_or_else(|| self.previous_span(), |found| found.1)
-    }
-
-    fn word(&self) -> &str {
-        self.span().of(self.text)
-    }
-
-    /// The token `distance` places back in the statement.
-    fn back(&self, distance: usize) -> Option<Token> {
-        self.before.iter().rev().nth(distance - 1).map(|lexeme| lexeme.0)
-    }
-
-    fn previous_span(&self) -> Span {
-        let brace = self.brace.map(|brace| brace.span);
-        self.before.last().map(|lexeme| lexeme.1).or(brace).unwrap_or_default()
-    }
-
-    fn next(&self) -> Option<Token> {
-        self.after.first().map(|lexeme| lexeme.0)
-    }
-
-    /// The keyword that starts the statement.
-    fn statement(&self) -> Option<Token> {
-        self.before.first().map(|lexeme| lexeme.0)
-    }
-
-    fn in_rule(&self) -> bool {
-        matches!(self.statement(), Some(Token::Verdict(_) | Token::Match))
-    }
-
-    /// Whether a rule has got no further than its verdict and modifiers.
-    fn awaits_body(&self) -> bool {
-        self.in_rule()
-            && matches!(self.back(1), Some(Token::Verdict(_) | Token::Match | Token::Modifier(_)))
-    }
-
-    /// What the list around it holds, if it is in one.
-    fn list(&self) -> Option<Holds> {
-        self.brace.map(|brace| brace.holds).filter(|&holds| holds != Holds::Statements)
-    }
-
-    /// The text between two tokens.
-    fn between(&self, first: Span, second: Span) -> &str {
-        self.text.get(first.range().end..second.range().start).unwrap_or_default()
-    }
-
-    fn starts_line(&self) -> bool {
-        self.before.is_empty() || self.between(self.previous_span(), self.span()).contains('\n')
-    }
-
-    /// A diagnostic that points at the token.
-    fn error(&self, name: &'static str, message: impl Into<String>, label: &str) -> Diagnostic {
-        Diagnostic::error(name, message).label(self.span(), label)
-    }
-}
-
-/// The author's own text for use in a message, cut short if it is long.
-fn brief(text: &str) -> String {
-    const SHOWN: usize = 60;
-    let (shown, rest) = text.split_at(text.floor_char_boundary(SHOWN));
-    format!("{shown}{}", if rest.is_empty() { "" } else { "..." })
+/// The more particular explanations are tried first.
+fn diagnose(slip: &Slip<'_>) -> Diagnostic {
+    characters::bad_string(slip)
+        .or_else(|| characters::lookalike(slip))
+        .or_else(|| order::unclosed_brace(slip))
+        .or_else(|| values::bad_name(slip))
+        .or_else(|| characters::foreign_syntax(slip))
+        .or_else(|| values::unquoted(slip))
+        .or_else(|| words::unknown(slip))
+        .or_else(|| values::missing(slip))
+        .unwrap_or_else(|| order::misplaced(slip))
 }

@@ -1,10 +1,16 @@
 //! Slips in structure: good tokens in the wrong place, and braces that do not pair.
 
-use super::{Holds, Slip, brief, words::what_belongs};
+use super::{
+    slip::{Slip, brief},
+    words::what_belongs,
+};
 use crate::{
     diagnostic::Diagnostic,
     session::Trigger,
-    syntax::lexer::{Lexeme, Token},
+    syntax::{
+        braces::Holds,
+        lexer::{Lexeme, Token},
+    },
 };
 
 pub(super) fn unclosed_brace(slip: &Slip<'_>) -> Option<Diagnostic> {

@@ -1,10 +1,14 @@
 //! Slips in what follows a keyword: a value or name that is missing or wrongly quoted.
 
-use super::{Holds, Slip, brief, words};
+use super::{
+    slip::{Slip, brief},
+    words,
+};
 use crate::{
     diagnostic::Diagnostic,
     syntax::{
         ast::{Field, Keyed},
+        braces::Holds,
         lexer::{Flaw, Lexeme, Token},
     },
 };

@@ -1,11 +1,12 @@
 //! Words that are not keywords: misspellings, and habits from other rule languages.
 
-use super::{Holds, Slip, brief};
+use super::slip::{Slip, brief};
 use crate::{
     action::Kind,
     diagnostic::{Diagnostic, closest},
     syntax::{
         ast::{Field, Keyed},
+        braces::Holds,
         lexer::{Flaw, Lexer, Token},
     },
 };

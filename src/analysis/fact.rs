@@ -43,7 +43,7 @@ impl Setters {
 
 impl<'a> Fact<'a> {
     pub fn new(condition: &'a Condition, row: usize, sets: &mut Sets<'a>) -> Self {
-        let mut lists = super::patterns_of(&condition.check).map(|patterns| sets.of(patterns));
+        let mut lists = condition.check.patterns().map(|patterns| sets.of(patterns));
         let (patterns, value) = (lists.next().unwrap_or_default(), lists.next());
         Self { condition, row, patterns, value }
     }

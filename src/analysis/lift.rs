@@ -1,8 +1,8 @@
 //! How a `pass` stands to a refusal: an exception, a blanket, or an exception that cannot work.
 
 use super::{
-    Case, Reach, TAG_DEPTH,
     fact::{Fact, Topic},
+    reach::{Case, Reach, TAG_DEPTH},
 };
 use crate::{action::Kind, table::Kinds};
 

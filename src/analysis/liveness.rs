@@ -5,9 +5,9 @@ use std::cell::LazyCell;
 use super::{Cover, Reach};
 use crate::{diagnostic::Span, verdict::Verdict};
 
-/// What becomes of the actions that a rule matches. It gets the first that applies.
+/// Whether a rule decides anything, and if not, why. It gets the first that applies.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::lint) enum Fate {
+pub(crate) enum Liveness {
     /// It matches none, as these two conflict; without them, as a tag that it needs is never set.
     Unmatched(Option<(Span, Span)>),
     /// This earlier quick rule takes them all.
@@ -19,21 +19,21 @@ pub(in crate::lint) enum Fate {
 }
 
 impl Reach<'_> {
-    pub fn fates(&self) -> Vec<Fate> {
+    pub fn liveness(&self) -> Vec<Liveness> {
         let rows = &self.table.rows;
         let quick: Vec<_> = (0..rows.len()).filter(|&number| rows[number].quick).collect();
-        let fate = |number: usize| {
+        let of_row = |number: usize| {
             let scope = &self.scopes[number];
             if scope.cases.is_empty() {
-                return Fate::Unmatched(scope.conflict);
+                return Liveness::Unmatched(scope.conflict);
             }
             let mut earlier = quick.iter().copied().take_while(|&quick| quick < number);
             match earlier.find(|&quick| self.cover(quick, number) == Some(Cover::Whole)) {
-                Some(quick) => Fate::Unreachable(quick),
-                None => self.overrider(number).map_or(Fate::Live, Fate::Overridden),
+                Some(quick) => Liveness::Unreachable(quick),
+                None => self.overrider(number).map_or(Liveness::Live, Liveness::Overridden),
             }
         };
-        (0..rows.len()).map(fate).collect()
+        (0..rows.len()).map(of_row).collect()
     }
 
     fn overrider(&self, number: usize) -> Option<usize> {

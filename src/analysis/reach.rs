@@ -1,26 +1,12 @@
-//! Which actions each rule can match, and how two rules' actions relate.
-//!
-//! Every answer errs towards silence: "covers" and "never matches" are proofs, while "may overlap"
-//! is what is left when nothing could be proved. The bounds below keep the work on a pair of rules
-//! small; passing one only makes an answer unsure.
+//! What each row matches, split into cases, and whether one row covers or overlaps another.
 
-mod fact;
-mod fate;
-mod guard;
-mod lift;
-mod set;
-mod shape;
-
-use self::{
+use super::{
     fact::{Fact, Setters, Topic},
     set::Sets,
 };
-pub(super) use fate::Fate;
-
 use crate::{
     action::Kind,
     diagnostic::Span,
-    pattern::Patterns,
     table::{Check, Keyed, Kinds, Property, Row, Table},
     verdict::Verdict,
 };
@@ -30,38 +16,38 @@ const MOST_CASES: usize = 12;
 /// The most facts that are kept about one case.
 const MOST_FACTS: usize = 32;
 /// How many tags in a row are followed back to the rules that set them.
-const TAG_DEPTH: usize = 2;
+pub(super) const TAG_DEPTH: usize = 2;
 
-pub(super) struct Reach<'a> {
-    table: &'a Table,
-    setters: Setters,
-    scopes: Vec<Scope<'a>>,
+pub(crate) struct Reach<'a> {
+    pub(super) table: &'a Table,
+    pub(super) setters: Setters,
+    pub(super) scopes: Vec<Scope<'a>>,
 }
 
 /// What one row matches.
-struct Scope<'a> {
+pub(super) struct Scope<'a> {
     /// It matches exactly the actions of its row's kinds for which all of these hold.
-    facts: Vec<Fact<'a>>,
+    pub(super) facts: Vec<Fact<'a>>,
     /// Each action that it matches falls under one of these.
-    cases: Vec<Case<'a>>,
+    pub(super) cases: Vec<Case<'a>>,
     /// The kinds of all its cases.
-    kinds: Kinds,
+    pub(super) kinds: Kinds,
     /// Two parts of the policy that rule out a case between them.
-    conflict: Option<(Span, Span)>,
+    pub(super) conflict: Option<(Span, Span)>,
     /// It is a `pass` on a path pattern, which never matches an unresolved path.
-    needs_resolved_path: bool,
+    pub(super) needs_resolved_path: bool,
 }
 
 /// A row's facts, with those of one rule for each tag that it needs.
 #[derive(Clone)]
-struct Case<'a> {
-    kinds: Kinds,
-    facts: Vec<Fact<'a>>,
+pub(super) struct Case<'a> {
+    pub(super) kinds: Kinds,
+    pub(super) facts: Vec<Fact<'a>>,
 }
 
 /// How much of one rule another matches.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cover {
+pub(crate) enum Cover {
     Whole,
     /// All but the paths that are not known before the call runs.
     Resolved,
@@ -215,7 +201,7 @@ impl<'a> Reach<'a> {
     }
 
     /// An untrusted project's rules and the user's never override one another.
-    fn share_ruling(&self, first: usize, second: usize) -> bool {
+    pub(super) fn share_ruling(&self, first: usize, second: usize) -> bool {
         self.table.rows[first].untrusted == self.table.rows[second].untrusted
     }
 
@@ -226,12 +212,18 @@ impl<'a> Reach<'a> {
         scope.cases.iter().any(|own| own.kinds.contains(kind) && !own.facts.iter().any(clashes))
     }
 
-    fn all_hold(&self, facts: &[Fact<'a>], case: &Case<'a>, kind: Kind, depth: usize) -> bool {
+    pub(super) fn all_hold(
+        &self,
+        facts: &[Fact<'a>],
+        case: &Case<'a>,
+        kind: Kind,
+        depth: usize,
+    ) -> bool {
         facts.iter().all(|fact| self.holds(fact, case, kind, depth))
     }
 
     /// Whether `fact` holds for every action of `kind` that falls under `case`.
-    fn holds(&self, fact: &Fact<'a>, case: &Case<'a>, kind: Kind, depth: usize) -> bool {
+    pub(super) fn holds(&self, fact: &Fact<'a>, case: &Case<'a>, kind: Kind, depth: usize) -> bool {
         if case.facts.iter().any(|known| known.implies(fact, kind, &self.setters)) {
             return true;
         }
@@ -251,14 +243,4 @@ impl<'a> Reach<'a> {
         };
         depth > 0 && scopes.take(MOST_CASES).any(sets_it)
     }
-}
-
-/// Each list of patterns in `check`.
-pub(super) fn patterns_of(check: &Check) -> impl Iterator<Item = &Patterns> {
-    let lists = match check {
-        Check::Subject(patterns) | Check::Field(_, patterns) => [Some(patterns), None],
-        Check::Keyed(_, key, value) => [Some(key), value.as_deref()],
-        _ => [None, None],
-    };
-    lists.into_iter().flatten()
 }

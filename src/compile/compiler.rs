@@ -1,0 +1,256 @@
+//! What is known part-way through a policy, and the walk over its statements.
+
+use std::{ops::Range, path::PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Outline,
+    files::{Loader, Target},
+    library,
+    tables::Tables,
+    usage::Use,
+};
+use crate::{
+    call::Workspace,
+    catalog::Description,
+    diagnostic::{Diagnostic, Diagnostics, Source, Span},
+    host::Host,
+    limits,
+    pattern::{Anchor, Folders, Patterns},
+    syntax::{
+        self,
+        ast::{self, Statement},
+    },
+    table::Table,
+    text::Text,
+};
+
+/// What a policy is made from.
+#[derive(Default)]
+pub(crate) struct Inputs<'a> {
+    pub roots: Vec<Root>,
+    pub host: Option<&'a dyn Host>,
+    pub workspace: Option<Workspace>,
+    pub protected: Vec<PathBuf>,
+}
+
+/// A top-level file. Each has its own includes, tables, tags and labels.
+#[derive(Debug)]
+pub(crate) enum Root {
+    Text { name: String, text: String },
+    File(PathBuf),
+    Project(PathBuf),
+}
+
+#[derive(Debug)]
+pub(crate) struct Compiled {
+    pub sources: Vec<Source>,
+    pub table: Table,
+    pub described: Vec<Description>,
+    pub outline: Outline,
+}
+
+pub(crate) fn compile(inputs: Inputs<'_>) -> Result<Compiled, Diagnostics> {
+    let mut compiler = Compiler {
+        loader: Loader::new(inputs.host, inputs.workspace),
+        errors: Vec::new(),
+        table: Table::default(),
+        tables: Tables::default(),
+        described: Vec::new(),
+        outline: Outline::default(),
+        trusted: Vec::new(),
+        counters: FxHashMap::default(),
+        scope: Scope::default(),
+    };
+    for root in inputs.roots {
+        compiler.root(root);
+    }
+    let Compiler { loader, errors, mut table, tables, described, mut outline, .. } = compiler;
+    outline.tables = tables.freeze(loader.own_files(&inputs.protected));
+    if !errors.is_empty() {
+        return Err(Diagnostics::new(errors, &loader.sources));
+    }
+    table.finish();
+    Ok(Compiled { sources: loader.sources, table, described, outline })
+}
+
+pub(super) struct Compiler<'a> {
+    pub loader: Loader<'a>,
+    pub errors: Vec<Diagnostic>,
+    pub table: Table,
+    pub tables: Tables,
+    pub described: Vec<Description>,
+    pub outline: Outline,
+    /// The roots that `trust` has named so far.
+    pub trusted: Vec<Patterns>,
+    /// Each counter's number, and whether an untrusted file made it.
+    pub counters: FxHashMap<Text, (usize, bool)>,
+    pub scope: Scope,
+}
+
+/// What one top-level file and its includes share.
+#[derive(Default)]
+pub(super) struct Scope {
+    pub is_project: bool,
+    pub untrusted: bool,
+    pub labels: FxHashMap<Text, Span>,
+    pub tags: FxHashMap<Text, usize>,
+    /// The identity of each file read so far, and of those still open, outermost first.
+    pub included: Vec<PathBuf>,
+    pub open: Vec<(PathBuf, Text)>,
+    /// The conditions of the enclosing anchors.
+    pub anchors: Vec<Range<usize>>,
+    /// The first of [`Outline::required`] that belongs to this scope.
+    pub first_required: usize,
+    /// Some statement did not parse, so a missing name may only be an echo of that.
+    pub is_damaged: bool,
+}
+
+/// The file whose statements are being compiled.
+pub(super) struct File {
+    pub number: usize,
+    pub source: Source,
+    pub is_std: bool,
+}
+
+impl File {
+    pub fn text(&self, span: Span) -> &str {
+        span.of(self.source.text())
+    }
+}
+
+impl Compiler<'_> {
+    fn root(&mut self, root: Root) {
+        let is_project = matches!(root, Root::Project(_));
+        let untrusted = is_project && !self.trusts_workspace();
+        self.scope = Scope {
+            is_project,
+            untrusted,
+            first_required: self.outline.required.len(),
+            ..Scope::default()
+        };
+        self.tables.start_scope();
+        let (target, text) = match root {
+            Root::Text { name, text } => (self.loader.target(name.as_ref(), None), Some(text)),
+            Root::File(path) | Root::Project(path) => (self.loader.target(&path, None), None),
+        };
+        match self.loader.load(&target, text) {
+            Ok(number) => self.file(number, target),
+            Err(failure) => self.errors.push(failure.report(&target, None)),
+        }
+    }
+
+    fn trusts_workspace(&self) -> bool {
+        let Some(workspace) = &self.loader.workspace else { return false };
+        let folders = Folders { home: Some(workspace.home_folder()), ..Folders::default() };
+        self.trusted.iter().any(|roots| roots.matches_path(&workspace.root, folders))
+    }
+
+    fn file(&mut self, number: usize, target: Target) {
+        let source = self.loader.sources[number].clone();
+        let file =
+            File { number, is_std: source.is_std() || library::holds(source.text()), source };
+        let known_errors = self.errors.len();
+        let statements = syntax::parse(number, file.source.text(), &mut self.errors);
+        self.scope.is_damaged |= self.errors.len() > known_errors;
+        self.scope.included.push(target.identity.clone());
+        self.scope.open.push((target.identity, target.name));
+        self.statements(&file, statements);
+        self.scope.open.pop();
+    }
+
+    fn statements(&mut self, file: &File, statements: Vec<Statement>) {
+        for statement in statements {
+            match statement {
+                Statement::Rule(rule) => self.rule(file, rule),
+                Statement::Table(table) => self.add_to_table(file, &table),
+                Statement::Include(include) => self.include(file, &include),
+                Statement::Anchor(anchor) => self.anchor(file, anchor),
+                Statement::Require(require) => self.outline.required.extend(require.clauses),
+                Statement::Describe(describe) => self.describe(file, &describe),
+                Statement::Test(test) => self.outline.tests.push(test),
+                Statement::Trust(trust) => self.trust(file, &trust),
+            }
+        }
+    }
+
+    fn include(&mut self, file: &File, include: &ast::Include) {
+        let path = include.path.value(file.source.text());
+        let target = self.loader.target(path.as_ref().as_ref(), Some(file.number));
+        if let Some(start) =
+            self.scope.open.iter().position(|(identity, _)| *identity == target.identity)
+        {
+            let names = self.scope.open[start..]
+                .iter()
+                .map(|(_, name)| name.as_str())
+                .chain([target.name.as_str()]);
+            let cycle = names.collect::<Vec<_>>().join(" -> ");
+            self.errors.push(
+                Diagnostic::error(
+                    "include-cycle",
+                    format!("these files include each other: {cycle}"),
+                )
+                .label(include.span, "this closes the cycle")
+                .advice("remove this line, or move what the files share into a file of its own"),
+            );
+        } else if !self.scope.included.contains(&target.identity) && self.may_nest(include.span) {
+            match self.loader.load(&target, None) {
+                Ok(number) => self.file(number, target),
+                Err(failure) if include.optional && failure.is_absence() => {}
+                Err(failure) => {
+                    self.scope.is_damaged = true;
+                    self.errors.push(
+                        failure.report(&target, Some((include.path.span, "include optional"))),
+                    );
+                }
+            }
+        }
+    }
+
+    fn anchor(&mut self, file: &File, anchor: ast::Anchor) {
+        if self.may_nest(anchor.name) {
+            let start = self.table.conditions.len();
+            for condition in &anchor.conditions {
+                self.condition(file, condition);
+            }
+            self.scope.anchors.push(start..self.table.conditions.len());
+            self.statements(file, anchor.statements);
+            self.scope.anchors.pop();
+        }
+    }
+
+    fn may_nest(&mut self, at: Span) -> bool {
+        let has_room = self.scope.open.len() + self.scope.anchors.len() <= limits::NESTING;
+        if !has_room {
+            let message =
+                format!("includes and anchors pass the nesting limit of {}", limits::NESTING);
+            self.errors.push(Diagnostic::error("too-deep", message).label(at, "one too many"));
+        }
+        has_room
+    }
+
+    fn trust(&mut self, file: &File, trust: &ast::Trust) {
+        if self.scope.is_project {
+            self.errors.push(
+                Diagnostic::error("misplaced-trust", "a project's policy cannot say whom to trust")
+                    .label(trust.span, "only the user's own policy may")
+                    .advice("move this line to `toolpf/policy.pf` in your config folder"),
+            );
+            return;
+        }
+        let roots = self.patterns(file, &trust.roots, Use::PATH);
+        // Tables are not filled in until the end, and trust is needed before that.
+        let own: Vec<_> = self.tables.members(&roots).cloned().collect();
+        for pattern in own.iter().filter(|pattern| {
+            pattern.is_regex() || !matches!(pattern.anchor(), Anchor::Absolute | Anchor::Home)
+        }) {
+            self.errors.push(
+                Diagnostic::error("relative-trust", "`trust` needs a project's full path")
+                    .label(pattern.span, "this could match any project")
+                    .advice("start it with `/` or `~/`"),
+            );
+        }
+        self.trusted.push(Patterns { own, tables: Vec::new() });
+    }
+}

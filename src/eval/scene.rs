@@ -1,0 +1,37 @@
+//! A call as the rules see it.
+
+use super::lineage::Lineage;
+use crate::{action::Effects, call::Call, pattern::Folders, table::Table, text::Text};
+
+/// What is the same for every action of a call.
+pub(crate) struct Scene<'a> {
+    pub table: &'a Table,
+    pub call: &'a Call,
+    pub effects: &'a Effects,
+    pub(super) facts: &'a [(Text, Text)],
+    pub(super) lineage: Lineage<'a>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(
+        table: &'a Table,
+        call: &'a Call,
+        effects: &'a Effects,
+        facts: &'a [(Text, Text)],
+    ) -> Self {
+        Self { table, call, effects, facts, lineage: Lineage::new(&effects.commands) }
+    }
+
+    pub(super) fn attribution(&self) -> Option<&str> {
+        self.call.attribution.as_deref().or(self.effects.attribution.as_deref())
+    }
+
+    pub(super) fn folders(&self) -> Folders<'a> {
+        let workspace = &self.call.workspace;
+        Folders {
+            root: Some(&workspace.root),
+            home: Some(workspace.home_folder()),
+            folds_case: self.effects.folds_case,
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! A compiled policy: joins lowering and the evaluator.
+
+use std::{
+    fmt,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
+
+use crate::{
+    action::{Effects, Kind},
+    call::Call,
+    compile::Compiled,
+    context::Context,
+    decision::{Decision, Rule},
+    eval::{self, Scene},
+    lower::{self, Guarded},
+    pattern::Folders,
+    report::Trace,
+    session::Session,
+    table::Table,
+    text::Text,
+};
+
+static NO_SESSION: Session = Session::new();
+
+/// A compiled ruleset. It never changes, is cheap to clone, and can be shared between threads.
+///
+/// ```
+/// use toolpf::{Call, Policy, Verdict, Workspace};
+///
+/// let policy = Policy::compile(r#"
+///     ask  exec "git push"
+///     pass exec "git push" flag "--dry-run"
+/// "#)?;
+/// let workspace = Workspace::new("/home/dev/app");
+/// assert_eq!(policy.decide(&Call::shell("git push", &workspace)).verdict(), Verdict::Ask);
+/// assert_eq!(policy.decide(&Call::shell("git push -n", &workspace)).verdict(), Verdict::Pass);
+/// # Ok::<(), toolpf::Diagnostics>(())
+/// ```
+#[derive(Clone)]
+pub struct Policy {
+    pub(crate) compiled: Arc<Compiled>,
+}
+
+impl Policy {
+    /// Judges a call on its text alone: no file or variable is read, and no counter is set.
+    pub fn decide(&self, call: &Call) -> Decision {
+        self.decide_with(call, &Context::new())
+    }
+
+    /// Judges a call with what `context` knows. It runs nothing, and never panics: a call that
+    /// cannot be judged gets at least [`Ask`](crate::Verdict::Ask), with the cause.
+    pub fn decide_with(&self, call: &Call, context: &Context<'_>) -> Decision {
+        let decide = || {
+            let effects = self.lower(call, context);
+            let scene = Scene::new(&self.compiled.table, call, &effects, &context.facts);
+            eval::evaluate(&scene, context.session.unwrap_or(&NO_SESSION), drop).0
+        };
+        catch_unwind(AssertUnwindSafe(decide)).unwrap_or_else(|_| Decision::failure(PANICKED))
+    }
+
+    /// Judges a call as [`decide_with`](Self::decide_with) does, and keeps how it came to that.
+    ///
+    /// ```
+    /// # use toolpf::{Call, Context, Policy, Workspace};
+    /// let policy = Policy::compile(r#"include "std:default""#)?;
+    /// let call = Call::shell("git push -f", &Workspace::new("/home/dev/app"));
+    /// println!("{}", policy.explain(&call, &Context::new()));
+    /// # Ok::<(), toolpf::Diagnostics>(())
+    /// ```
+    pub fn explain(&self, call: &Call, context: &Context<'_>) -> Trace {
+        let trace = |effects| {
+            Trace::new(
+                self.compiled.clone(),
+                call,
+                effects,
+                &context.facts,
+                context.session.unwrap_or(&NO_SESSION),
+            )
+        };
+        catch_unwind(AssertUnwindSafe(|| trace(self.lower(call, context)))).unwrap_or_else(|_| {
+            trace(Effects { failure: Some(PANICKED.into()), ..Effects::default() })
+        })
+    }
+
+    /// Every rule, in the order of evaluation.
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.compiled.table.rows.iter().map(|row| &row.rule)
+    }
+
+    /// The name and text of each file that the policy was made from, in the order read.
+    pub fn sources(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.compiled.sources.iter().map(|source| (source.name.as_str(), source.text()))
+    }
+
+    /// Whether any rule reads or changes a [`Session`]. If none does, none need be kept.
+    pub fn has_counters(&self) -> bool {
+        !self.compiled.table.counters.is_empty()
+    }
+
+    /// Whether any rule comes from a project that the user has not trusted.
+    #[doc(hidden)]
+    pub fn has_untrusted_rules(&self) -> bool {
+        self.compiled.table.rows.iter().any(|row| row.untrusted)
+    }
+
+    /// The decision table, laid out for people.
+    pub fn table(&self) -> impl fmt::Display {
+        &self.compiled.table
+    }
+
+    fn lower(&self, call: &Call, context: &Context<'_>) -> Effects {
+        let guarded =
+            GuardedPaths { table: &self.compiled.table, home: call.workspace.home_folder() };
+        lower::lower(call, context.host, &self.compiled.described, &guarded)
+    }
+}
+
+const PANICKED: &str = "toolpf or its host panicked on this call";
+
+impl fmt::Debug for Policy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sources: Vec<_> = self.sources().map(|(name, _)| name).collect();
+        f.debug_struct("Policy")
+            .field("sources", &sources)
+            .field("rules", &self.rules().count())
+            .finish()
+    }
+}
+
+struct GuardedPaths<'a> {
+    table: &'a Table,
+    home: &'a str,
+}
+
+impl Guarded for GuardedPaths<'_> {
+    fn below(&self, kind: Kind, folder: &str, root: &str) -> Vec<(Text, bool)> {
+        self.table.guarded_below(
+            kind,
+            folder,
+            Folders { root: Some(root), home: Some(self.home), folds_case: false },
+        )
+    }
+
+    fn names(&self, kind: Kind, glob: &str) -> Vec<Text> {
+        self.table.guarded_names(kind, glob)
+    }
+}

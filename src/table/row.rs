@@ -1,0 +1,153 @@
+//! One rule, compiled.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::{
+    action::Kind,
+    condition::{Field, Keyed, Property},
+    decision::Rule,
+    diagnostic::Span,
+    pattern::Patterns,
+    session::{Change, Trigger},
+    verdict::Verdict,
+};
+
+#[derive(Debug)]
+pub(crate) struct Row {
+    /// `None` for `match`.
+    pub verdict: Option<Verdict>,
+    pub quick: bool,
+    pub log: bool,
+    pub grant: bool,
+    /// It comes from a project's file that the user has not trusted, so it can only tighten.
+    pub untrusted: bool,
+    pub kinds: Kinds,
+    /// Ranges of the table's pool of conditions: each enclosing anchor's, then its own.
+    pub conditions: SmallVec<[Range<usize>; 1]>,
+    pub tags: SmallVec<[usize; 2]>,
+    /// A bit for each of the first 64 tags that it needs, which rules most rows out at once.
+    pub needed_tags: u64,
+    pub updates: Vec<CounterUpdate>,
+    pub rule: Rule,
+    /// From its verdict to its last condition.
+    pub head: Span,
+}
+
+#[derive(Debug)]
+pub(crate) struct Condition {
+    pub negated: bool,
+    pub check: Check,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum Check {
+    /// The value after the kind. What it matches depends on the action's kind.
+    Subject(Patterns),
+    Field(Field, Patterns),
+    Keyed(Keyed, Patterns, Option<Box<Patterns>>),
+    Property(Property),
+    Tagged(usize),
+    /// A counter, and the least count.
+    Seen(usize, u64),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CounterUpdate {
+    pub counter: usize,
+    pub change: Change,
+    pub on: Trigger,
+}
+
+/// A set of action kinds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Kinds(u16);
+
+impl Kinds {
+    pub const ALL: Self = Self::of(&Kind::ALL);
+    pub const PATHS: Self = Self::of(&[Kind::Read, Kind::Write, Kind::Delete]);
+
+    pub const fn of(kinds: &[Kind]) -> Self {
+        match kinds {
+            [] => Self(0),
+            [first, rest @ ..] => Self(1 << *first as u16 | Self::of(rest).0),
+        }
+    }
+
+    pub fn contains(self, kind: Kind) -> bool {
+        self.0 & 1 << kind as u16 != 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Kind> {
+        Kind::ALL.into_iter().filter(move |&kind| self.contains(kind))
+    }
+}
+
+impl Row {
+    /// Its conditions, out of the table's `pool`.
+    pub(super) fn conditions_in<'t>(
+        &'t self,
+        pool: &'t [Condition],
+    ) -> impl Iterator<Item = &'t Condition> + Clone {
+        self.conditions.iter().flat_map(|range| pool.get(range.clone()).unwrap_or_default())
+    }
+
+    pub(super) fn required_in<'t>(
+        &'t self,
+        pool: &'t [Condition],
+    ) -> impl Iterator<Item = &'t Check> + Clone {
+        self.conditions_in(pool)
+            .filter(|condition| !condition.negated)
+            .map(|condition| &condition.check)
+    }
+}
+
+impl Check {
+    /// Each of its lists of patterns.
+    pub fn patterns(&self) -> impl Iterator<Item = &Patterns> {
+        let lists = match self {
+            Self::Subject(patterns) | Self::Field(_, patterns) => [Some(patterns), None],
+            Self::Keyed(_, key, value) => [Some(key), value.as_deref()],
+            _ => [None, None],
+        };
+        lists.into_iter().flatten()
+    }
+
+    /// The kinds of action that it can hold for.
+    pub fn kinds(&self) -> Kinds {
+        use Kind::{Delete, Eval, Exec, Fetch, Opaque, Read, Sql, Write};
+        match self {
+            Self::Field(Field::Path, _) | Self::Property(Property::Recursive) => Kinds::PATHS,
+            Self::Field(Field::Url, _) => Kinds::of(&[Fetch]),
+            Self::Field(Field::Content, _) => Kinds::of(&[Write, Sql, Eval, Opaque]),
+            Self::Field(Field::By | Field::Via | Field::From | Field::Arg, _)
+            | Self::Keyed(Keyed::Flag | Keyed::Env, ..)
+            | Self::Property(Property::Unresolved | Property::Remote | Property::Scripted) => {
+                Kinds::of(&[Exec, Read, Write, Delete, Fetch, Sql, Eval, Opaque])
+            }
+            _ => Kinds::ALL,
+        }
+    }
+
+    /// Its patterns, if for an action on a file they are matched against the path.
+    pub fn path_patterns(&self) -> Option<&Patterns> {
+        match self {
+            Self::Subject(patterns) | Self::Field(Field::Path, patterns) => Some(patterns),
+            _ => None,
+        }
+    }
+}

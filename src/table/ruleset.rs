@@ -1,0 +1,59 @@
+//! The rows together.
+
+use std::sync::OnceLock;
+
+use super::{Check, Condition, Kinds, Row, index::Index};
+use crate::{
+    action::{Action, Command},
+    pattern::Pattern,
+    text::Text,
+};
+
+#[derive(Debug, Default)]
+pub(crate) struct Table {
+    pub rows: Vec<Row>,
+    /// Rows point into this pool, so an anchor's conditions are stored once.
+    pub conditions: Vec<Condition>,
+    /// The names of tags and counters, by number.
+    pub tags: Vec<Text>,
+    pub counters: Vec<Text>,
+    index: Index,
+    pub(super) guarded: OnceLock<Vec<GuardedPath>>,
+}
+
+/// A path pattern that some rule objects to, and for which kinds of action.
+#[derive(Debug)]
+pub(super) struct GuardedPath {
+    pub kinds: Kinds,
+    pub pattern: Pattern,
+}
+
+impl Table {
+    /// Builds the index. Call it once every row and table member is in place.
+    pub fn finish(&mut self) {
+        self.index = Index::new(&self.rows, &self.conditions);
+    }
+
+    pub fn conditions_of<'t>(
+        &'t self,
+        row: &'t Row,
+    ) -> impl Iterator<Item = &'t Condition> + Clone {
+        row.conditions_in(&self.conditions)
+    }
+
+    /// The checks that must hold for `row` to match: those without `not`.
+    pub fn required_by<'t>(&'t self, row: &'t Row) -> impl Iterator<Item = &'t Check> + Clone {
+        row.required_in(&self.conditions)
+    }
+
+    /// In order, the rows of the action's kind that could match it, with their numbers.
+    pub fn candidates(
+        &self,
+        action: &Action,
+        by: Option<&Command>,
+    ) -> impl Iterator<Item = (usize, &Row)> + use<'_> {
+        self.index
+            .candidates(action, by)
+            .filter_map(|number| Some((number, self.rows.get(number)?)))
+    }
+}
