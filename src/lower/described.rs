@@ -2,15 +2,7 @@
 
 use serde_json::Value;
 
-use super::{
-    Frame, Lowering,
-    arguments::{self, Arg},
-    files::Access,
-    invoke::{Invocation, Run},
-    shell::Ran,
-    sql::Dialect,
-    stream::Stream,
-};
+use super::sink::{Access, Arg, Dialect, Frame, Invocation, Run, Scoped, Sink, Stream, span};
 use crate::{
     action::{Command, Flag, Kind},
     catalog::{Description, Place},
@@ -26,116 +18,90 @@ struct Found {
     argv: Vec<Arg>,
 }
 
-impl Lowering<'_> {
-    pub(super) fn describe_tool(&mut self) {
-        let call = self.call;
-        let descriptions = self.described.iter();
-        for description in descriptions.filter(|it| it.is_tool && it.target.matches(&call.tool)) {
-            let found = description.effects.iter().filter_map(|effect| {
-                let Place::Input(path) = &effect.place else { return None };
-                let words = strings_at(&call.input, path);
-                let argv = if effect.kind == Some(Kind::Exec) { words.clone() } else { Vec::new() };
-                Some(Found { kind: effect.kind, words, argv })
-            });
-            self.apply(description, &found.collect::<Vec<_>>(), None);
+pub fn describe_tool(sink: &mut Sink<'_>, described: &[Description]) {
+    let call = sink.call;
+    let descriptions = described.iter();
+    for description in descriptions.filter(|it| it.is_tool && it.target.matches(&call.tool)) {
+        let found = description.effects.iter().filter_map(|effect| {
+            let Place::Input(path) = &effect.place else { return None };
+            let words = strings_at(&call.input, path);
+            let argv = if effect.kind == Some(Kind::Exec) { words.clone() } else { Vec::new() };
+            Some(Found { kind: effect.kind, words, argv })
+        });
+        apply(sink, description, &found.collect::<Vec<_>>(), None);
+    }
+}
+
+pub fn describe_command(sink: &mut Sink<'_>, described: &[Description], run: &Run<'_>) {
+    for description in described.iter().filter(|description| !description.is_tool) {
+        let Some(command) = sink.effects().commands.get(run.index) else { return };
+        let worktree = command.path.as_ref().and_then(|path| sink.disk.worktree(path));
+        let folders = Folders {
+            root: Some(worktree.as_deref().unwrap_or(&sink.call.workspace.root)),
+            home: Some(sink.call.workspace.home_folder()),
+            folds_case: command.path.is_some() && sink.disk.folds_case(),
+        };
+        if let Some(named) = description.target.match_command(command, folders) {
+            let found = find_in_command(description, command, named, &run.invocation);
+            apply(sink, description, &found, Some(run));
         }
     }
+}
 
-    pub(super) fn describe_command(&mut self, run: &Run<'_>) {
-        for description in self.described.iter().filter(|description| !description.is_tool) {
-            let Some(command) = self.effects.commands.get(run.index) else { return };
-            let worktree = command.path.as_ref().and_then(|path| self.disk.worktree(path));
-            let folders = Folders {
-                root: Some(worktree.as_deref().unwrap_or(&self.call.workspace.root)),
-                home: Some(self.call.workspace.home_folder()),
-                folds_case: command.path.is_some() && self.disk.folds_case(),
-            };
-            if let Some(named) = description.target.match_command(command, folders) {
-                let found = find_in_command(description, command, named, &run.invocation);
-                self.apply(description, &found, Some(run));
-            }
-        }
-    }
-
-    fn apply(&mut self, description: &Description, found: &[Found], run: Option<&Run<'_>>) {
-        let by = run.map(|run| run.index);
-        let texts = found.iter().filter(|found| found.kind.is_none()).flat_map(|it| &it.words);
-        let content = texts.map(|text| text.text.as_str()).collect::<Vec<_>>().join("\n");
-        let content = (!content.is_empty()).then(|| content.into());
-        let untrusted = self.frame.untrusted || description.untrusted;
-        let frame = Frame { untrusted, is_described: true, via: by, ..self.frame };
-        self.aside(frame, |this| {
-            for found in found {
-                match found.kind {
-                    None => {}
-                    Some(Kind::Exec) => this.run_described(found, run),
-                    Some(kind) => {
-                        let content = content.clone().filter(|_| kind == Kind::Write);
-                        let access = Access { content, ..Access::new(kind, by) };
-                        found.words.iter().for_each(|word| this.act_on(word, &access));
-                    }
+fn apply(sink: &mut Sink<'_>, description: &Description, found: &[Found], run: Option<&Run<'_>>) {
+    let by = run.map(|run| run.index);
+    let texts = found.iter().filter(|found| found.kind.is_none()).flat_map(|it| &it.words);
+    let content = texts.map(|text| text.text.as_str()).collect::<Vec<_>>().join("\n");
+    let content = (!content.is_empty()).then(|| content.into());
+    let untrusted = sink.frame.untrusted || description.untrusted;
+    let frame = Frame { untrusted, is_described: true, via: by, ..sink.frame };
+    sink.keeping_only_actions(frame, |sink| {
+        for found in found {
+            match found.kind {
+                None => {}
+                Some(Kind::Exec) => run_described(sink, found, run),
+                Some(kind) => {
+                    let content = content.clone().filter(|_| kind == Kind::Write);
+                    let access = Access { content, ..Access::new(kind, by) };
+                    found.words.iter().for_each(|word| act_on(sink, word, &access));
                 }
             }
-        });
-    }
+        }
+    });
+}
 
-    /// Runs `work` in `frame`, keeping only its actions. Were anything else to last, appending a
-    /// description could change how the rest of the call is judged, and so loosen a quick rule.
-    fn aside(&mut self, frame: Frame, mut work: impl FnMut(&mut Self)) {
-        let is_outermost = !self.frame.is_described;
-        if is_outermost {
-            std::mem::swap(&mut self.budget, &mut self.described_budget);
-        }
-        if self.spend(self.written.len() + self.disk.edits.len()) {
-            let files = (self.written.clone(), self.disk.edits.clone());
-            let (links, attribution) = (self.links.len(), self.effects.attribution.clone());
-            let reading = |this: &mut Self| {
-                this.within(frame, &mut work);
-                Ran::default()
-            };
-            self.subshell(|this| this.each_reading(reading));
-            (self.written, self.disk.edits) = files;
-            self.links.truncate(links);
-            self.effects.attribution = attribution;
-        }
-        if is_outermost {
-            std::mem::swap(&mut self.budget, &mut self.described_budget);
+fn act_on(sink: &mut Sink<'_>, word: &Arg, access: &Access<'_>) {
+    match access.kind {
+        Kind::Fetch => sink.fetch(&word.text, access.by, &word.range),
+        Kind::Sql => sink.sql(word, None, Dialect::Standard, access.by),
+        kind => {
+            let path = if access.by.is_some() { word } else { &sink.tool_path(&word.text) };
+            sink.file(path, access.clone().recursive(kind == Kind::Delete));
         }
     }
+}
 
-    fn act_on(&mut self, word: &Arg, access: &Access<'_>) {
-        match access.kind {
-            Kind::Fetch => self.fetch(&word.text, access.by, &word.range),
-            Kind::Sql => self.sql(word, None, Dialect::Standard, access.by),
-            kind => {
-                let path = if access.by.is_some() { word } else { &self.tool_path(&word.text) };
-                self.file(path, access.clone().recursive(kind == Kind::Delete));
-            }
+/// Several words may be one command or a list of them, so they are judged as both. An option
+/// among them rules out the list, and a space in the first rules out the command.
+fn run_described(sink: &mut Sink<'_>, Found { words, argv, .. }: &Found, run: Option<&Run<'_>>) {
+    let nothing = Stream::default();
+    let input = run.map_or(&nothing, |run| run.invocation.input);
+    let is_command =
+        matches!(argv.as_slice(), [first, _, ..] if !first.text.contains(char::is_whitespace));
+    let is_list = !is_command || !argv.iter().any(|word| word.text.starts_with('-'));
+    if is_command {
+        let range = span(argv);
+        let invocation = Invocation::new(argv, &range, input);
+        let ran = sink.nested(|sink| sink.child_process(|sink| sink.invoke(invocation)));
+        if run.is_none() {
+            sink.share_status(&ran);
         }
     }
-
-    /// Several words may be one command or a list of them, so they are judged as both. An option
-    /// among them rules out the list, and a space in the first rules out the command.
-    fn run_described(&mut self, Found { words, argv, .. }: &Found, run: Option<&Run<'_>>) {
-        let nothing = Stream::default();
-        let input = run.map_or(&nothing, |run| run.invocation.input);
-        let is_command =
-            matches!(argv.as_slice(), [first, _, ..] if !first.text.contains(char::is_whitespace));
-        let is_list = !is_command || !argv.iter().any(|word| word.text.starts_with('-'));
-        if is_command {
-            let range = arguments::span(argv);
-            let invocation = Invocation { words: argv, range: &range, input, from: &[] };
-            let ran = self.nested(|this| this.child_shell(|this| this.invoke(invocation)));
-            if run.is_none() {
-                self.share_status(&ran);
-            }
-        }
-        for line in words.iter().filter(|_| is_list) {
-            let code = |this: &mut Self| this.shell_code(&line.text, None, &line.range, input);
-            let ran = self.nested(|this| this.child_shell(code));
-            if run.is_none() && words.len() == 1 {
-                self.share_status(&ran);
-            }
+    for line in words.iter().filter(|_| is_list) {
+        let code = |sink: &mut Sink<'_>| sink.shell_line(&line.text, &line.range, input);
+        let ran = sink.nested(|sink| sink.child_process(code));
+        if run.is_none() && words.len() == 1 {
+            sink.share_status(&ran);
         }
     }
 }

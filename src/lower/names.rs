@@ -70,3 +70,14 @@ pub fn is_installed(path: &str, home: &str) -> bool {
             .split('/')
             .any(|name| matches!(name, "node_modules" | "site-packages" | ".venv" | "venv"))
 }
+
+/// Whether `spelt` can only be a folder, so that a link at its end is followed.
+pub fn names_folder(spelt: &str) -> bool {
+    matches!(path::file_name(spelt), "" | "." | "..")
+}
+
+/// Whether `text` can be the name of a variable.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}

@@ -2,17 +2,23 @@
 
 use std::{iter::Peekable, ops::Range};
 
+use super::sink::{Access, Arg, Commands, Frame, Scoped, Sink, Stream};
+use crate::{
+    action::{Kind, cause},
+    limits,
+};
+
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct FileChange {
+struct FileChange {
     /// The header line that names the file.
-    pub range: Range<usize>,
+    range: Range<usize>,
     /// As written, less the `a/` or `b/` of a diff.
-    pub path: String,
-    pub change: Change,
+    path: String,
+    change: Change,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Change {
+enum Change {
     Add {
         content: String,
     },
@@ -24,8 +30,41 @@ pub(super) enum Change {
     },
 }
 
+/// Applies the patch `text`, dropping `strip` folders from the front of each path.
+pub fn read(sink: &mut Sink<'_>, text: &Arg, strip: Option<usize>, by: Option<usize>) {
+    let Some(changes) = changes(&text.text, strip) else {
+        return match by {
+            Some(_) => sink.file(&text.with("\0"), Access::new(Kind::Write, by)),
+            None => sink.opaque(cause::SYNTAX, None, None),
+        };
+    };
+    // A patch too big to show is still judged.
+    let code = (text.text.len() <= limits::CODE_BYTES)
+        .then(|| sink.add_code(&text.text, None, &text.range))
+        .flatten();
+    sink.within(Frame { code, ..sink.frame }, |sink| {
+        for file in changes {
+            apply(sink, &Arg::new(file.path, file.range), file.change, by);
+        }
+    });
+}
+
+fn apply(sink: &mut Sink<'_>, path: &Arg, change: Change, by: Option<usize>) {
+    match change {
+        Change::Add { content } => {
+            sink.write(path, Stream::text(content, Commands::new()), false, by)
+        }
+        Change::Delete => sink.file(path, Access::new(Kind::Delete, by)),
+        Change::Update { hunks, move_to: None } => sink.update(path, hunks, by),
+        Change::Update { hunks, move_to: Some(target) } => {
+            sink.file(path, Access::new(Kind::Delete, by));
+            sink.update(&path.with(target), hunks, by);
+        }
+    }
+}
+
 /// `None` if `text` is not a patch. `strip` is the number of `-p`, if one is given.
-pub(super) fn changes(text: &str, strip: Option<usize>) -> Option<Vec<FileChange>> {
+fn changes(text: &str, strip: Option<usize>) -> Option<Vec<FileChange>> {
     // A diff may add a line that says `*** Begin Patch`, so the first header decides.
     let is_envelope = lines(text).find_map(|(_, line)| {
         let is_diff = line.starts_with("diff --git ") || line.starts_with("--- ");

@@ -4,18 +4,43 @@ use std::ops::Range;
 
 use logos::{Lexer, Logos};
 
-use crate::text::Text;
+use super::sink::{Arg, Dialect, Frame, Scoped, Sink};
+use crate::{
+    action::{Action, Kind},
+    text::{Text, UNKNOWN},
+};
 
 /// Enough for `DROP MATERIALIZED VIEW IF EXISTS name`.
 const LEADING_WORDS: usize = 6;
 
+/// Sends the statements of `text`, which may be the script `file`, to a database.
+pub fn read(
+    sink: &mut Sink<'_>,
+    text: &Arg,
+    file: Option<&str>,
+    dialect: Dialect,
+    by: Option<usize>,
+) {
+    if text.text.trim() == "\0" {
+        return sink.push(sink.action(Kind::Sql, "\0", by, &text.range));
+    }
+    let Some(code) = sink.add_code(&text.text, file, &text.range) else { return };
+    sink.within(Frame { code: Some(code), ..sink.frame }, |sink| {
+        for statement in statements(&text.text, dialect) {
+            let action = sink.action(Kind::Sql, statement.words, by, &statement.range);
+            let unresolved = statement.content.contains(UNKNOWN);
+            sink.push(Action { unresolved, content: Some(statement.content.into()), ..action });
+        }
+    });
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Statement {
-    pub range: Range<usize>,
+struct Statement {
+    range: Range<usize>,
     /// Its first words, in upper case, one space apart.
-    pub words: Text,
+    words: Text,
     /// The statement without its comments, and with its string literals emptied.
-    pub content: String,
+    content: String,
 }
 
 impl Statement {
@@ -27,13 +52,6 @@ impl Statement {
         matches!(self.words.split(' ').next(), Some("EXECUTE" | "EXEC" | "PREPARE"))
             && LEADS.iter().any(|lead| last.eq_ignore_ascii_case(lead))
     }
-}
-
-/// Which rules of quoting and comments apply.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Dialect {
-    Standard,
-    MySql,
 }
 
 #[derive(Logos, Clone, Copy, PartialEq, Eq)]
@@ -63,7 +81,7 @@ enum Token {
     Semicolon,
 }
 
-pub(super) fn statements(text: &str, dialect: Dialect) -> Vec<Statement> {
+fn statements(text: &str, dialect: Dialect) -> Vec<Statement> {
     let mut outer = Splitter::default();
     outer.split(text, dialect);
     for literal in outer.executed {

@@ -2,9 +2,10 @@
 
 use compact_str::format_compact;
 
+use super::network;
 use crate::{
     catalog::{self, Role},
-    lower::{Lowering, arguments::Arg, invoke::Run, shell::Ran},
+    lower::sink::{Arg, Outcome, Run, Sink},
     path,
     text::{Text, UNKNOWN},
 };
@@ -16,45 +17,43 @@ struct Mount {
     inside: Text,
 }
 
-impl Lowering<'_> {
-    pub(super) fn container(&mut self, run: &Run<'_>) -> Ran {
-        let first = self.effects.actions.len();
-        let words: Vec<_> = self.entry_point(run).into_iter().chain(run.rest.to_vec()).collect();
-        let ran = self.away(run, |this| this.run_words(&words, run));
+pub fn container(sink: &mut Sink<'_>, run: &Run<'_>) -> Outcome {
+    let first = sink.effects().actions.len();
+    let words: Vec<_> = entry_point(sink, run).into_iter().chain(run.rest.to_vec()).collect();
+    let ran = network::away(sink, run, |sink| sink.run_words(&words, run));
 
-        let mounts: Vec<_> = run.values(Role::Mount).filter_map(|spec| mount(&spec.text)).collect();
-        let actions = self.effects.actions.iter().skip(first);
-        let touched: Vec<_> = actions
-            .filter(|action| action.kind.has_path() && action.implied.is_none())
-            .map(|action| (action.kind, action.subject.clone(), action.recursive))
-            .collect();
-        for (kind, inner, is_recursive) in touched {
-            if !self.spend(mounts.len()) {
-                break;
-            }
-            for Mount { outside, inside } in &mounts {
-                let holds_mount = is_recursive && path::below(&inner, inside).is_some();
-                if let Some(rest) = path::below(inside, &inner).or(holds_mount.then_some("")) {
-                    let outer = format_compact!("{outside}{rest}");
-                    let outer = Arg::new(outer, run.invocation.range.clone());
-                    self.file(&outer, run.access(kind).recursive(is_recursive));
-                }
+    let mounts: Vec<_> = run.values(Role::Mount).filter_map(|spec| mount(&spec.text)).collect();
+    let actions = sink.effects().actions.iter().skip(first);
+    let touched: Vec<_> = actions
+        .filter(|action| action.kind.has_path() && action.implied.is_none())
+        .map(|action| (action.kind, action.subject.clone(), action.recursive))
+        .collect();
+    for (kind, inner, is_recursive) in touched {
+        if !sink.spend(mounts.len()) {
+            break;
+        }
+        for Mount { outside, inside } in &mounts {
+            let holds_mount = is_recursive && path::below(&inner, inside).is_some();
+            if let Some(rest) = path::below(inside, &inner).or(holds_mount.then_some("")) {
+                let outer = format_compact!("{outside}{rest}");
+                let outer = Arg::new(outer, run.invocation.range.clone());
+                sink.file(&outer, run.access(kind).recursive(is_recursive));
             }
         }
-        ran
     }
+    ran
+}
 
-    /// The program that takes the words after the image, as in `docker run hashicorp/terraform plan`.
-    fn entry_point(&self, run: &Run<'_>) -> Option<Arg> {
-        let image = run.operands.first()?;
-        if let Some(program) = self.flag_value(run, "--entrypoint") {
-            return (!program.is_empty()).then(|| image.with(program));
-        }
-        let name = path::file_name(&image.text).split([':', '@']).next()?;
-        let is_command = catalog::program(path::file_name(&run.rest.first()?.text)).is_some();
-        let is_tool = catalog::program(name).is_some_and(|program| program.tongue().is_none());
-        (is_tool && !is_command).then(|| image.with(name))
+/// The program that takes the words after the image, as in `docker run hashicorp/terraform plan`.
+fn entry_point(sink: &Sink<'_>, run: &Run<'_>) -> Option<Arg> {
+    let image = run.operands.first()?;
+    if let Some(program) = sink.flag_value(run, "--entrypoint") {
+        return (!program.is_empty()).then(|| image.with(program));
     }
+    let name = path::file_name(&image.text).split([':', '@']).next()?;
+    let is_command = catalog::program(path::file_name(&run.rest.first()?.text)).is_some();
+    let is_tool = catalog::program(name).is_some_and(|program| program.tongue().is_none());
+    (is_tool && !is_command).then(|| image.with(name))
 }
 
 /// Reads `SOURCE:TARGET`, `type=bind,source=SOURCE,target=TARGET`, or the name of a container

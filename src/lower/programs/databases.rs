@@ -3,42 +3,40 @@
 use crate::{
     action::Kind,
     catalog::Role,
-    lower::{Frame, Lowering, arguments::Arg, invoke::Run, sql::Dialect, stream::Stream},
+    lower::sink::{Arg, Dialect, Frame, Run, Scoped, Sink, Stream},
 };
 
-impl Lowering<'_> {
-    pub(super) fn database(&mut self, dialect: Dialect, run: &Run<'_>) {
-        for statements in run.all(Role::Sql) {
-            match included(&statements.text) {
-                Some(file) => self.sql_file(&statements.with(file), dialect, run),
-                None => self.sql(statements, None, dialect, Some(run.index)),
-            }
-        }
-        for file in run.values(Role::SqlFile).filter(|file| file.text != "-") {
-            self.sql_file(file, dialect, run);
-        }
-        // Statements given another way leave the input as data, as for `COPY ... FROM STDIN`.
-        let input = run.invocation.input;
-        if input.has_text() || run.all(Role::Sql).next().is_none() {
-            self.sql_stream(input, dialect, run);
+pub fn database(sink: &mut Sink<'_>, dialect: Dialect, run: &Run<'_>) {
+    for statements in run.all(Role::Sql) {
+        match included(&statements.text) {
+            Some(file) => sql_file(sink, &statements.with(file), dialect, run),
+            None => sink.sql(statements, None, dialect, Some(run.index)),
         }
     }
-
-    fn sql_file(&mut self, file: &Arg, dialect: Dialect, run: &Run<'_>) {
-        self.file(file, run.access(Kind::Read));
-        let path = self.resolve(&file.text);
-        let contents = self.contents(&path);
-        self.sql_stream(&contents, dialect, run);
+    for file in run.values(Role::SqlFile).filter(|file| file.text != "-") {
+        sql_file(sink, file, dialect, run);
     }
+    // Statements given another way leave the input as data, as for `COPY ... FROM STDIN`.
+    let input = run.invocation.input;
+    if input.has_text() || run.all(Role::Sql).next().is_none() {
+        sql_stream(sink, input, dialect, run);
+    }
+}
 
-    fn sql_stream(&mut self, stream: &Stream, dialect: Dialect, run: &Run<'_>) {
-        if !stream.is_empty() {
-            let text = Arg::new(&*self.code_text(stream), run.invocation.range.clone());
-            let from_disk = self.frame.from_disk || stream.file().is_some();
-            self.within(Frame { from_disk, ..self.frame }, |this| {
-                this.sql(&text, stream.file(), dialect, Some(run.index))
-            });
-        }
+fn sql_file(sink: &mut Sink<'_>, file: &Arg, dialect: Dialect, run: &Run<'_>) {
+    sink.file(file, run.access(Kind::Read));
+    let path = sink.resolve(&file.text);
+    let contents = sink.contents(&path);
+    sql_stream(sink, &contents, dialect, run);
+}
+
+fn sql_stream(sink: &mut Sink<'_>, stream: &Stream, dialect: Dialect, run: &Run<'_>) {
+    if !stream.is_empty() {
+        let text = Arg::new(&*sink.code_text(stream), run.invocation.range.clone());
+        let from_disk = sink.frame.from_disk || stream.file().is_some();
+        sink.within(Frame { from_disk, ..sink.frame }, |sink| {
+            sink.sql(&text, stream.file(), dialect, Some(run.index))
+        });
     }
 }
 

@@ -6,13 +6,7 @@ use crate::{
     action::{Flag, Kind},
     catalog::Role,
     limits,
-    lower::{
-        Lowering,
-        arguments::Arg,
-        invoke::Run,
-        shell::Ran,
-        stream::{Commands, Stream},
-    },
+    lower::sink::{Arg, Commands, Outcome, Run, Sink, Stream},
     text::{DEEP, Text, WILD},
 };
 
@@ -159,174 +153,171 @@ fn takes_value(test: &str) -> bool {
         || test.strip_prefix('-').is_some_and(|test| TESTS.split(' ').any(|known| known == test))
 }
 
-impl Lowering<'_> {
-    pub(super) fn find(&mut self, run: &Run<'_>) -> Stream {
-        let here = Arg::new(".", run.invocation.range.clone());
-        let mut search = Search {
-            roots: Vec::new(),
-            words: run.rest,
-            is_shallow: false,
-            depth: 0,
-            actions: Vec::new(),
+pub fn find(sink: &mut Sink<'_>, run: &Run<'_>) -> Stream {
+    let here = Arg::new(".", run.invocation.range.clone());
+    let mut search = Search {
+        roots: Vec::new(),
+        words: run.rest,
+        is_shallow: false,
+        depth: 0,
+        actions: Vec::new(),
+    };
+    while search.take(&["-L", "-H", "-P", "-E", "-x", "--"]) {}
+    while search.words.first().is_some_and(|word| !word.text.starts_with(['-', '(', '!'])) {
+        search.roots.extend(search.words.split_off_first());
+    }
+    set_arguments(sink, run, search.roots.len(), search.words);
+    if search.roots.is_empty() {
+        search.roots.push(&here);
+    }
+    let mut passed = Vec::new();
+    while !search.words.is_empty() && sink.spend(search.words.len() * 4) {
+        passed = search.either(&[Selection::default()]);
+        search.take(&[")"]);
+    }
+    if search.actions.is_empty() {
+        search.actions.push((&[], passed));
+    }
+    let mut output = Stream::default();
+    for (action, files) in &search.actions {
+        if !sink.spend(search.roots.len() * files.len()) {
+            break;
+        }
+        let (paths, words) = (search.paths(files), action.get(1..).unwrap_or_default());
+        let more = match action.first().map_or("-print", |word| word.text.as_str()) {
+            "-print" | "-print0" => Stream::lines(paths.iter().map(|path| &path.text)),
+            "-delete" => {
+                // A folder that is not empty stays, so names alone delete no tree.
+                paths.iter().for_each(|path| sink.file(path, run.access(Kind::Delete)));
+                continue;
+            }
+            "-fprint" | "-fprintf" => {
+                words.iter().for_each(|file| sink.file(file, run.access(Kind::Write)));
+                continue;
+            }
+            "-printf" | "-ls" => Stream::unknown(Commands::new()),
+            _ => run_for_each(sink, words, Some("{}"), &paths, run),
         };
-        while search.take(&["-L", "-H", "-P", "-E", "-x", "--"]) {}
-        while search.words.first().is_some_and(|word| !word.text.starts_with(['-', '(', '!'])) {
-            search.roots.extend(search.words.split_off_first());
-        }
-        self.set_arguments(run, search.roots.len(), search.words);
-        if search.roots.is_empty() {
-            search.roots.push(&here);
-        }
-        let mut passed = Vec::new();
-        while !search.words.is_empty() && self.spend(search.words.len() * 4) {
-            passed = search.either(&[Selection::default()]);
-            search.take(&[")"]);
-        }
-        if search.actions.is_empty() {
-            search.actions.push((&[], passed));
-        }
-        let mut output = Stream::default();
-        for (action, files) in &search.actions {
-            if !self.spend(search.roots.len() * files.len()) {
-                break;
-            }
-            let (paths, words) = (search.paths(files), action.get(1..).unwrap_or_default());
-            let more = match action.first().map_or("-print", |word| word.text.as_str()) {
-                "-print" | "-print0" => Stream::lines(paths.iter().map(|path| &path.text)),
-                "-delete" => {
-                    // A folder that is not empty stays, so names alone delete no tree.
-                    paths.iter().for_each(|path| self.file(path, run.access(Kind::Delete)));
-                    continue;
-                }
-                "-fprint" | "-fprintf" => {
-                    words.iter().for_each(|file| self.file(file, run.access(Kind::Write)));
-                    continue;
-                }
-                "-printf" | "-ls" => Stream::unknown(Commands::new()),
-                _ => self.run_for_each(words, Some("{}"), &paths, run),
-            };
-            self.append(&mut output, more);
-        }
-        output
+        sink.append(&mut output, more);
     }
+    output
+}
 
-    /// Records that the command's first `operands` words are operands, and that `tests` are options.
-    fn set_arguments(&mut self, run: &Run<'_>, operands: usize, tests: &[Arg]) {
-        let Some(command) = self.effects.commands.get_mut(run.index) else { return };
-        command.operands.truncate(run.rest.len() - tests.len());
-        command.operands.drain(..command.operands.len().saturating_sub(operands));
-        let mut words = tests.iter();
-        while let Some(test) = words.find(|word| word.text.starts_with('-')) {
-            let value = match test.text.as_str() {
-                "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    let program = words.clone().next();
-                    words.find(|word| matches!(word.text.as_str(), ";" | "+"));
-                    program
-                }
-                test => takes_value(test).then(|| words.next()).flatten(),
-            };
-            command.flags.push(Flag {
-                name: test.text.clone(),
-                synonyms: "",
-                value: value.map(|word| word.text.clone()),
-            });
-        }
-    }
-
-    pub(super) fn fd(&mut self, run: &Run<'_>) -> Stream {
-        let is_exec =
-            |word: &Arg| matches!(word.text.as_str(), "-x" | "-X" | "--exec" | "--exec-batch");
-        let (own, command) =
-            run.rest.split_at(run.rest.iter().position(is_exec).unwrap_or(run.rest.len()));
-        let (mut words, mut operands, mut extension) = (own.iter(), Vec::new(), None);
-        while let Some(word) = words.next() {
-            match word.text.as_str() {
-                "-e" | "--extension" => extension = words.next(),
-                "-t" | "--type" | "-d" | "--max-depth" | "-E" | "--exclude" | "-S" | "--size"
-                | "--changed-before" | "--changed-within" => drop(words.next()),
-                text if text.starts_with('-') => {}
-                _ => operands.push(word),
+/// Records that the command's first `operands` words are operands, and that `tests` are options.
+fn set_arguments(sink: &mut Sink<'_>, run: &Run<'_>, operands: usize, tests: &[Arg]) {
+    let Some(command) = sink.command_mut(run) else { return };
+    command.operands.truncate(run.rest.len() - tests.len());
+    command.operands.drain(..command.operands.len().saturating_sub(operands));
+    let mut words = tests.iter();
+    while let Some(test) = words.find(|word| word.text.starts_with('-')) {
+        let value = match test.text.as_str() {
+            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                let program = words.clone().next();
+                words.find(|word| matches!(word.text.as_str(), ";" | "+"));
+                program
             }
-        }
-        let pattern = operands.first().map_or("", |pattern| pattern.text.trim_matches(['^', '$']));
-        let name = match (extension, pattern.replace("\\.", ".").replace('*', "\u{1}")) {
-            (Some(extension), _) => format_compact!("{WILD}.{}", extension.text),
-            (None, name) if name.len() < 2 || name.contains(['(', '[', '|', '\\', '+']) => {
-                Text::const_new("\u{1}")
-            }
-            (None, name) => name.into(),
+            test => takes_value(test).then(|| words.next()).flatten(),
         };
-        let here = Arg::new(".", run.invocation.range.clone());
-        let roots = operands.iter().copied().skip(1).chain((operands.len() < 2).then_some(&here));
-        let paths: Vec<_> =
-            roots.map(|root| root.with(format_compact!("{}/{DEEP}/{name}", root.text))).collect();
-        match command.get(1..) {
-            Some(command) => {
-                let marker = command.iter().any(|word| word.text.contains("{}")).then_some("{}");
-                self.run_for_each(command, marker, &paths, run)
-            }
-            None => Stream::lines(paths.iter().map(|path| &path.text)),
-        }
+        command.flags.push(Flag {
+            name: test.text.clone(),
+            synonyms: "",
+            value: value.map(|word| word.text.clone()),
+        });
     }
+}
 
-    pub(super) fn xargs(&mut self, run: &Run<'_>) -> Option<Ran> {
-        let (command, listed) = run.rest.split_at(
-            run.rest.iter().position(|word| word.text == ":::").unwrap_or(run.rest.len()),
-        );
-        let mut input = run.invocation.input.clone();
-        if let Some(file) = run.value(Role::Input) {
-            self.file(file, run.access(Kind::Read));
-            let path = self.resolve(&file.text);
-            input = self.contents(&path);
+pub fn fd(sink: &mut Sink<'_>, run: &Run<'_>) -> Stream {
+    let is_exec =
+        |word: &Arg| matches!(word.text.as_str(), "-x" | "-X" | "--exec" | "--exec-batch");
+    let (own, command) =
+        run.rest.split_at(run.rest.iter().position(is_exec).unwrap_or(run.rest.len()));
+    let (mut words, mut operands, mut extension) = (own.iter(), Vec::new(), None);
+    while let Some(word) = words.next() {
+        match word.text.as_str() {
+            "-e" | "--extension" => extension = words.next(),
+            "-t" | "--type" | "-d" | "--max-depth" | "-E" | "--exclude" | "-S" | "--size"
+            | "--changed-before" | "--changed-within" => drop(words.next()),
+            text if text.starts_with('-') => {}
+            _ => operands.push(word),
         }
-        if command.is_empty() {
-            return Some(Ran::printing(input));
-        }
-        let marker = match run.value(Role::Target).map(|marker| marker.text.as_str()) {
-            Some("") => Some("{}"),
-            None => command.iter().any(|word| word.text.contains("{}")).then_some("{}"),
-            marker => marker,
-        };
-        let text = self.written_text(&input);
-        let is_line = marker.is_some() || self.has_flag(run, "-0") || self.has_flag(run, "-d");
-        let items = text
-            .split(|c: char| c == '\n' || !is_line && c.is_ascii_whitespace())
-            .filter(|item| !item.is_empty());
-        let item =
-            |item: &str| Arg::new(item.trim_matches(['"', '\'']), run.invocation.range.clone());
-        let items: Vec<_> = items.map(item).chain(listed.iter().skip(1).cloned()).collect();
-        let output = self.run_for_each(command, marker, &items, run);
-        Some(Ran::unclear(output))
     }
+    let pattern = operands.first().map_or("", |pattern| pattern.text.trim_matches(['^', '$']));
+    let name = match (extension, pattern.replace("\\.", ".").replace('*', "\u{1}")) {
+        (Some(extension), _) => format_compact!("{WILD}.{}", extension.text),
+        (None, name) if name.len() < 2 || name.contains(['(', '[', '|', '\\', '+']) => {
+            Text::const_new("\u{1}")
+        }
+        (None, name) => name.into(),
+    };
+    let here = Arg::new(".", run.invocation.range.clone());
+    let roots = operands.iter().copied().skip(1).chain((operands.len() < 2).then_some(&here));
+    let paths: Vec<_> =
+        roots.map(|root| root.with(format_compact!("{}/{DEEP}/{name}", root.text))).collect();
+    match command.get(1..) {
+        Some(command) => {
+            let marker = command.iter().any(|word| word.text.contains("{}")).then_some("{}");
+            run_for_each(sink, command, marker, &paths, run)
+        }
+        None => Stream::lines(paths.iter().map(|path| &path.text)),
+    }
+}
 
-    /// Runs `command` with each item in place of `marker`, or else once with all of them added.
-    fn run_for_each(
-        &mut self,
-        command: &[Arg],
-        marker: Option<&str>,
-        items: &[Arg],
-        run: &Run<'_>,
-    ) -> Stream {
-        let mut output = Stream::default();
-        // What is piped in reaches the command as words, not as its input.
-        let input = Stream::none_from(&run.invocation.input.from);
-        let Some(marker) = marker else {
-            return self.run_words_on(&[command, items].concat(), &input, run).output;
-        };
-        for item in items {
-            let size = command
-                .iter()
-                .map(|word| word.text.len() + word.text.matches(marker).count() * item.text.len());
-            if !self.spend(size.sum::<usize>() / limits::STEP_BYTES + command.len()) {
-                break;
-            }
-            let fill = |word: &Arg| Arg {
-                is_pattern: word.is_pattern || item.is_pattern && word.text == marker,
-                ..word.with(word.text.replace(marker, &item.text))
-            };
-            let ran = self.run_words_on(&command.iter().map(fill).collect::<Vec<_>>(), &input, run);
-            self.append(&mut output, ran.output);
-        }
-        output
+pub fn xargs(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
+    let (command, listed) = run
+        .rest
+        .split_at(run.rest.iter().position(|word| word.text == ":::").unwrap_or(run.rest.len()));
+    let mut input = run.invocation.input.clone();
+    if let Some(file) = run.value(Role::Input) {
+        sink.file(file, run.access(Kind::Read));
+        let path = sink.resolve(&file.text);
+        input = sink.contents(&path);
     }
+    if command.is_empty() {
+        return Some(Outcome::printing(input));
+    }
+    let marker = match run.value(Role::Target).map(|marker| marker.text.as_str()) {
+        Some("") => Some("{}"),
+        None => command.iter().any(|word| word.text.contains("{}")).then_some("{}"),
+        marker => marker,
+    };
+    let text = sink.written_text(&input);
+    let is_line = marker.is_some() || sink.has_flag(run, "-0") || sink.has_flag(run, "-d");
+    let items = text
+        .split(|c: char| c == '\n' || !is_line && c.is_ascii_whitespace())
+        .filter(|item| !item.is_empty());
+    let item = |item: &str| Arg::new(item.trim_matches(['"', '\'']), run.invocation.range.clone());
+    let items: Vec<_> = items.map(item).chain(listed.iter().skip(1).cloned()).collect();
+    let output = run_for_each(sink, command, marker, &items, run);
+    Some(Outcome::unclear(output))
+}
+
+/// Runs `command` with each item in place of `marker`, or else once with all of them added.
+fn run_for_each(
+    sink: &mut Sink<'_>,
+    command: &[Arg],
+    marker: Option<&str>,
+    items: &[Arg],
+    run: &Run<'_>,
+) -> Stream {
+    let mut output = Stream::default();
+    // What is piped in reaches the command as words, not as its input.
+    let input = Stream::none_from(&run.invocation.input.from);
+    let Some(marker) = marker else {
+        return sink.run_words_on(&[command, items].concat(), &input, run).output;
+    };
+    for item in items {
+        let size = command
+            .iter()
+            .map(|word| word.text.len() + word.text.matches(marker).count() * item.text.len());
+        if !sink.spend(size.sum::<usize>() / limits::STEP_BYTES + command.len()) {
+            break;
+        }
+        let fill = |word: &Arg| Arg {
+            is_pattern: word.is_pattern || item.is_pattern && word.text == marker,
+            ..word.with(word.text.replace(marker, &item.text))
+        };
+        let ran = sink.run_words_on(&command.iter().map(fill).collect::<Vec<_>>(), &input, run);
+        sink.append(&mut output, ran.output);
+    }
+    output
 }

@@ -6,161 +6,152 @@ use crate::{
     action::Kind,
     catalog::{Git, Role},
     lower::{
-        Lowering, arguments::Arg, files::Reach, invoke::Run, names, shell::Ran, stream::Stream,
+        names,
+        sink::{Arg, Outcome, Reach, Run, Scoped, Sink, Stream},
     },
     path,
     text::WILD,
 };
 
-impl Lowering<'_> {
-    pub(super) fn git(&mut self, command: Git, run: &Run<'_>) -> Option<Ran> {
-        match command {
-            Git::Alias => return self.git_alias(run),
-            Git::RevParse if self.has_flag(run, "--show-toplevel") => {
-                return self.top_level().map(|top| Ran::printing(Stream::lines([top])));
-            }
-            Git::RevParse => {}
-            Git::Checkout => {
-                let revisions = match (run.dashes, run.operands.as_slice()) {
-                    (Some(before), _) => before,
-                    _ if run.has(Role::Target) => return None,
-                    (None, [first, ..]) => usize::from(!self.is_pathspec(first)),
-                    (None, []) => 0,
-                };
-                self.pathspecs(run, revisions, Kind::Write);
-            }
-            Git::Restore if self.has_flag(run, "--staged") && !self.has_flag(run, "--worktree") => {
-            }
-            Git::Restore => self.pathspecs(run, 0, Kind::Write),
-            Git::Remove => self.pathspecs(run, 0, Kind::Delete),
-            Git::Log if !self.has_flag(run, "--patch") => {}
-            Git::Diff | Git::Log | Git::Show => self.git_print(command, run),
+pub fn git(sink: &mut Sink<'_>, command: Git, run: &Run<'_>) -> Option<Outcome> {
+    match command {
+        Git::Alias => return git_alias(sink, run),
+        Git::RevParse if sink.has_flag(run, "--show-toplevel") => {
+            return top_level(sink).map(|top| Outcome::printing(Stream::lines([top])));
         }
-        None
-    }
-
-    /// An alias that the command line itself defines.
-    fn git_alias(&mut self, run: &Run<'_>) -> Option<Ran> {
-        let name = *run.operands.first()?;
-        let key = format_compact!("alias.{}=", name.text);
-        let value =
-            run.values(Role::Data).find_map(|setting| setting.text.strip_prefix(key.as_str()))?;
-        let line =
-            value.strip_prefix('!').map_or_else(|| format_compact!("git {value}"), Into::into);
-        let after = run.invocation.words.iter().position(|word| std::ptr::eq(word, name))? + 1;
-        let arguments = run.invocation.words.get(after..)?;
-        Some(self.via(run, |this| {
-            this.child_shell(|this| {
-                this.set_positional(arguments, run.invocation.from);
-                this.shell_code(
-                    &format_compact!("{line} \"$@\""),
-                    None,
-                    &name.range,
-                    run.invocation.input,
-                )
-            })
-        }))
-    }
-
-    fn top_level(&mut self) -> Option<String> {
-        let cwd = self.cwd();
-        let root = self.disk.worktree(&cwd).unwrap_or_else(|| self.call.workspace.root.clone());
-        path::below(&root, &cwd).filter(|_| !self.frame.remote).map(|_| root.to_string())
-    }
-
-    /// Whether the lone operand of `git checkout` names files and not a branch.
-    fn is_pathspec(&mut self, word: &Arg) -> bool {
-        const FOLDERS: &str =
-            "src lib app apps tests spec packages public scripts crates cmd pkg internal";
-        const BRANCHES: [&str; 9] = [
-            "dependabot/",
-            "renovate/",
-            "origin/",
-            "upstream/",
-            "feat",
-            "fix",
-            "bugfix/",
-            "chore/",
-            "release",
-        ];
-        let text = word.text.as_str();
-        // No branch may be named so.
-        if text.starts_with(['.', '/', ':']) || text.ends_with('/') || text.contains(['*', WILD]) {
-            return true;
-        }
-        let has_extension = path::file_name(text).rsplit_once('.').is_some_and(|(_, extension)| {
-            extension.len() > 2 && extension.bytes().all(|byte| byte.is_ascii_lowercase())
-        });
-        let path = self.resolve(text);
-        match (self.disk.kind(&path), self.top_level()) {
-            (Ok(_), Some(top)) => !self.is_branch(&top, text),
-            _ if names::is_file_name(text) || has_extension && text.contains('/') => {
-                !BRANCHES.iter().any(|start| text.starts_with(start) && text.contains('/'))
-            }
-            _ => {
-                !self.disk.is_absent(&path)
-                    && FOLDERS.split(' ').any(|folder| text.split('/').next() == Some(folder))
-            }
-        }
-    }
-
-    fn is_branch(&self, top: &str, name: &str) -> bool {
-        let packed =
-            self.disk.text(&format_compact!("{top}/.git/packed-refs"), crate::limits::CODE_BYTES);
-        self.disk.is_folder(&format_compact!("{top}/.git/refs/heads/{name}")) == Some(false)
-            || packed
-                .is_some_and(|packed| packed.contains(&*format_compact!(" refs/heads/{name}\n")))
-    }
-
-    /// The action on each operand after the first `skipped`.
-    fn pathspecs(&mut self, run: &Run<'_>, skipped: usize, kind: Kind) {
-        let listed = run.value(Role::Input).map(|list| list.with("\0"));
-        for spec in run.operands.iter().copied().skip(skipped).chain(&listed) {
-            let text = match spec.text.strip_prefix(':') {
-                Some(magic) if magic.starts_with(['!', '^']) || magic.starts_with("(exclude") => {
-                    continue;
-                }
-                Some(magic) => format_compact!(
-                    "{}/{}",
-                    self.top_level().unwrap_or("\0".into()),
-                    magic.trim_start_matches('/')
-                ),
-                None => spec.text.clone(),
+        Git::RevParse => {}
+        Git::Checkout => {
+            let revisions = match (run.dashes, run.operands.as_slice()) {
+                (Some(before), _) => before,
+                _ if run.has(Role::Target) => return None,
+                (None, [first, ..]) => usize::from(!is_pathspec(sink, first)),
+                (None, []) => 0,
             };
-            let is_deep = kind == Kind::Write || run.has(Role::Recursive);
-            let reach = if is_deep { Reach::Tree } else { Reach::Itself };
-            self.file(&spec.with(text.replace('*', "\u{1}")), run.access(kind).reaching(reach));
+            pathspecs(sink, run, revisions, Kind::Write);
+        }
+        Git::Restore if sink.has_flag(run, "--staged") && !sink.has_flag(run, "--worktree") => {}
+        Git::Restore => pathspecs(sink, run, 0, Kind::Write),
+        Git::Remove => pathspecs(sink, run, 0, Kind::Delete),
+        Git::Log if !sink.has_flag(run, "--patch") => {}
+        Git::Diff | Git::Log | Git::Show => git_print(sink, command, run),
+    }
+    None
+}
+
+/// An alias that the command line itself defines.
+fn git_alias(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
+    let name = *run.operands.first()?;
+    let key = format_compact!("alias.{}=", name.text);
+    let value =
+        run.values(Role::Data).find_map(|setting| setting.text.strip_prefix(key.as_str()))?;
+    let line = value.strip_prefix('!').map_or_else(|| format_compact!("git {value}"), Into::into);
+    let after = run.invocation.words.iter().position(|word| std::ptr::eq(word, name))? + 1;
+    let arguments = run.invocation.words.get(after..)?;
+    Some(sink.via(run, |sink| {
+        sink.child_process(|sink| {
+            sink.set_positional(arguments, run.invocation.from);
+            sink.shell_line(&format_compact!("{line} \"$@\""), &name.range, run.invocation.input)
+        })
+    }))
+}
+
+fn top_level(sink: &mut Sink<'_>) -> Option<String> {
+    let cwd = sink.cwd();
+    let root = sink.disk.worktree(&cwd).unwrap_or_else(|| sink.call.workspace.root.clone());
+    path::below(&root, &cwd).filter(|_| !sink.frame.remote).map(|_| root.to_string())
+}
+
+/// Whether the lone operand of `git checkout` names files and not a branch.
+fn is_pathspec(sink: &mut Sink<'_>, word: &Arg) -> bool {
+    const FOLDERS: &str =
+        "src lib app apps tests spec packages public scripts crates cmd pkg internal";
+    const BRANCHES: [&str; 9] = [
+        "dependabot/",
+        "renovate/",
+        "origin/",
+        "upstream/",
+        "feat",
+        "fix",
+        "bugfix/",
+        "chore/",
+        "release",
+    ];
+    let text = word.text.as_str();
+    // No branch may be named so.
+    if text.starts_with(['.', '/', ':']) || text.ends_with('/') || text.contains(['*', WILD]) {
+        return true;
+    }
+    let has_extension = path::file_name(text).rsplit_once('.').is_some_and(|(_, extension)| {
+        extension.len() > 2 && extension.bytes().all(|byte| byte.is_ascii_lowercase())
+    });
+    let path = sink.resolve(text);
+    match (sink.disk.kind(&path), top_level(sink)) {
+        (Ok(_), Some(top)) => !is_branch(sink, &top, text),
+        _ if names::is_file_name(text) || has_extension && text.contains('/') => {
+            !BRANCHES.iter().any(|start| text.starts_with(start) && text.contains('/'))
+        }
+        _ => {
+            !sink.disk.is_absent(&path)
+                && FOLDERS.split(' ').any(|folder| text.split('/').next() == Some(folder))
         }
     }
+}
 
-    /// `git show REV:PATH` and `git diff PATH` print what the file holds.
-    fn git_print(&mut self, command: Git, run: &Run<'_>) {
-        const SUMMARIES: [&str; 7] = [
-            "--stat",
-            "--name-only",
-            "--name-status",
-            "--numstat",
-            "--shortstat",
-            "--quiet",
-            "--no-patch",
-        ];
-        for (index, word) in run.operands.iter().enumerate() {
-            let path = match word.text.split_once(':') {
-                Some((_, path)) if path.starts_with("./") => path.into(),
-                Some((_, path)) if command == Git::Show => {
-                    format_compact!("{}/{path}", self.top_level().unwrap_or("\0".into()))
-                }
-                None if run.dashes.is_some_and(|before| index >= before)
-                    || names::is_file_name(&word.text) =>
-                {
-                    word.text.clone()
-                }
-                None if self.has_flag(run, "--no-index") => word.text.clone(),
-                _ => continue,
-            };
-            if !SUMMARIES.iter().any(|summary| self.has_flag(run, summary)) {
-                self.file(&word.with(path), run.access(Kind::Read));
+fn is_branch(sink: &Sink<'_>, top: &str, name: &str) -> bool {
+    let packed =
+        sink.disk.text(&format_compact!("{top}/.git/packed-refs"), crate::limits::CODE_BYTES);
+    sink.disk.is_folder(&format_compact!("{top}/.git/refs/heads/{name}")) == Some(false)
+        || packed.is_some_and(|packed| packed.contains(&*format_compact!(" refs/heads/{name}\n")))
+}
+
+/// The action on each operand after the first `skipped`.
+fn pathspecs(sink: &mut Sink<'_>, run: &Run<'_>, skipped: usize, kind: Kind) {
+    let listed = run.value(Role::Input).map(|list| list.with("\0"));
+    for spec in run.operands.iter().copied().skip(skipped).chain(&listed) {
+        let text = match spec.text.strip_prefix(':') {
+            Some(magic) if magic.starts_with(['!', '^']) || magic.starts_with("(exclude") => {
+                continue;
             }
+            Some(magic) => format_compact!(
+                "{}/{}",
+                top_level(sink).unwrap_or("\0".into()),
+                magic.trim_start_matches('/')
+            ),
+            None => spec.text.clone(),
+        };
+        let is_deep = kind == Kind::Write || run.has(Role::Recursive);
+        let reach = if is_deep { Reach::Tree } else { Reach::Itself };
+        sink.file(&spec.with(text.replace('*', "\u{1}")), run.access(kind).reaching(reach));
+    }
+}
+
+/// `git show REV:PATH` and `git diff PATH` print what the file holds.
+fn git_print(sink: &mut Sink<'_>, command: Git, run: &Run<'_>) {
+    const SUMMARIES: [&str; 7] = [
+        "--stat",
+        "--name-only",
+        "--name-status",
+        "--numstat",
+        "--shortstat",
+        "--quiet",
+        "--no-patch",
+    ];
+    for (index, word) in run.operands.iter().enumerate() {
+        let path = match word.text.split_once(':') {
+            Some((_, path)) if path.starts_with("./") => path.into(),
+            Some((_, path)) if command == Git::Show => {
+                format_compact!("{}/{path}", top_level(sink).unwrap_or("\0".into()))
+            }
+            None if run.dashes.is_some_and(|before| index >= before)
+                || names::is_file_name(&word.text) =>
+            {
+                word.text.clone()
+            }
+            None if sink.has_flag(run, "--no-index") => word.text.clone(),
+            _ => continue,
+        };
+        if !SUMMARIES.iter().any(|summary| sink.has_flag(run, summary)) {
+            sink.file(&word.with(path), run.access(Kind::Read));
         }
     }
 }

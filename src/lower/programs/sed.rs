@@ -5,13 +5,7 @@ use std::str::Chars;
 use crate::{
     action::{Kind, cause},
     catalog::Role,
-    lower::{
-        Lowering,
-        arguments::Arg,
-        files::Access,
-        invoke::Run,
-        stream::{Commands, Stream},
-    },
+    lower::sink::{Access, Arg, Commands, Run, Sink, Stream},
 };
 
 /// What a script of substitutions does.
@@ -23,40 +17,38 @@ pub struct Edits {
     runs_commands: bool,
 }
 
-impl Lowering<'_> {
-    pub(super) fn sed(&mut self, run: &Run<'_>) {
-        // BSD's `-i ''` and `-i .bak` leave an operand before the script.
-        let mut operands = run.operands.iter().copied().peekable();
-        if run.has(Role::InPlace) && run.operands.len() > usize::from(!run.has(Role::Pattern)) + 1 {
-            operands.next_if(|word| matches!(word.text.as_str(), "" | ".bak" | ".orig" | ".tmp"));
-        }
-        let first = (run.role_at(0) == Role::Pattern).then(|| operands.next()).flatten();
-        let mut edits = Edits::default();
-        run.values(Role::Pattern).chain(first).for_each(|script| edits.read(&script.text));
-        for file in operands.filter(|file| file.text != "-") {
-            self.edit_lines(file, &edits, run);
-        }
-        for (kind, path) in &edits.files {
-            self.file(&Arg::new(path, run.invocation.range.clone()), run.access(*kind));
-        }
-        if edits.runs_commands {
-            self.opaque(cause::DYNAMIC, Some(run.index), Some(run.invocation.range));
-        }
+pub fn sed(sink: &mut Sink<'_>, run: &Run<'_>) {
+    // BSD's `-i ''` and `-i .bak` leave an operand before the script.
+    let mut operands = run.operands.iter().copied().peekable();
+    if run.has(Role::InPlace) && run.operands.len() > usize::from(!run.has(Role::Pattern)) + 1 {
+        operands.next_if(|word| matches!(word.text.as_str(), "" | ".bak" | ".orig" | ".tmp"));
     }
+    let first = (run.role_at(0) == Role::Pattern).then(|| operands.next()).flatten();
+    let mut edits = Edits::default();
+    run.values(Role::Pattern).chain(first).for_each(|script| edits.read(&script.text));
+    for file in operands.filter(|file| file.text != "-") {
+        edit_lines(sink, file, &edits, run);
+    }
+    for (kind, path) in &edits.files {
+        sink.file(&Arg::new(path, run.invocation.range.clone()), run.access(*kind));
+    }
+    if edits.runs_commands {
+        sink.opaque(cause::DYNAMIC, Some(run.index), Some(run.invocation.range));
+    }
+}
 
-    /// Reads `file` a line at a time and, if the command edits in place, writes it back.
-    pub(super) fn edit_lines(&mut self, file: &Arg, edits: &Edits, run: &Run<'_>) {
-        self.file(file, run.access(Kind::Read));
-        if run.has(Role::InPlace)
-            && self.spend((edits.added.len() + edits.removed.len()) / crate::limits::STEP_BYTES)
-        {
-            let (content, replaced) =
-                (Some(edits.added.as_str().into()), Some(edits.removed.as_str().into()));
-            self.file(file, Access { content, replaced, ..run.access(Kind::Write) });
-            let path = self.resolve(&file.text);
-            // What was there is still the best guide to what the file would do if it were run.
-            self.store(path, Stream::text(["\n", &edits.added].concat(), Commands::new()), true);
-        }
+/// Reads `file` a line at a time and, if the command edits in place, writes it back.
+pub fn edit_lines(sink: &mut Sink<'_>, file: &Arg, edits: &Edits, run: &Run<'_>) {
+    sink.file(file, run.access(Kind::Read));
+    if run.has(Role::InPlace)
+        && sink.spend((edits.added.len() + edits.removed.len()) / crate::limits::STEP_BYTES)
+    {
+        let (content, replaced) =
+            (Some(edits.added.as_str().into()), Some(edits.removed.as_str().into()));
+        sink.file(file, Access { content, replaced, ..run.access(Kind::Write) });
+        let path = sink.resolve(&file.text);
+        // What was there is still the best guide to what the file would do if it were run.
+        sink.store(path, Stream::text(["\n", &edits.added].concat(), Commands::new()), true);
     }
 }
 

@@ -3,12 +3,12 @@
 use compact_str::format_compact;
 
 use super::{
-    Language,
     evaluator::Evaluator,
     library::{self, Operation},
     value::{Items, Value},
 };
 use crate::{
+    catalog::Language,
     limits::{EXPANSION, NESTING},
     path::{file_name, resolve},
     text::{DEEP, Text, UNKNOWN, WILD},

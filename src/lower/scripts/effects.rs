@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::{
-    Effect, Language,
     evaluator::Evaluator,
+    finding::Effect,
     library::Operation,
     value::{Items, Value},
 };
-use crate::{action::Kind, limits::EXPANSION, path::resolve, text::Text};
+use crate::{action::Kind, catalog::Language, limits::EXPANSION, path::resolve, text::Text};
 
 impl<'a> Evaluator<'a> {
     pub fn apply(

@@ -5,11 +5,12 @@ use std::{collections::VecDeque, ops::Range};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Effect, Finding, Language, Surroundings,
+    finding::{Effect, Finding, Surroundings},
     tree::{Reader, too_deep},
     value::{Function, Items, Value},
 };
 use crate::{
+    catalog::Language,
     limits::{ACTIONS, EXPANSION, NESTING},
     text::Text,
 };
@@ -49,6 +50,16 @@ pub(super) struct Evaluator<'a> {
     running: Vec<usize>,
     findings: Vec<Finding>,
     seen: FxHashSet<Finding>,
+}
+
+/// The effects of `code` in the order that they would happen, or the limit that it passes.
+pub(super) fn scan(
+    language: Language,
+    code: &str,
+    around: &Surroundings<'_>,
+) -> Result<Vec<Finding>, String> {
+    let mut allowance = Allowance::for_code(code);
+    run(language, code, around, &mut allowance)
 }
 
 pub(super) fn run(

@@ -5,16 +5,18 @@ use std::ops::Range;
 use compact_str::format_compact;
 
 use super::{
-    Effect,
-    Language::{JavaScript, Perl, Python, Ruby},
     compute::{fill, join},
     evaluator::Evaluator,
+    finding::Effect,
     library::{self, Operation},
     statement::{Trees, between_commas, eat, take_until},
     tree::{Bracket, Node, Tree},
     value::{Function, Items, Value},
 };
-use crate::text::{Text, WILD};
+use crate::{
+    catalog::Language::{JavaScript, Perl, Python, Ruby},
+    text::{Text, WILD},
+};
 
 /// No name in the library is longer.
 const NAME_BYTES: usize = 64;
@@ -470,7 +472,7 @@ impl<'a> Evaluator<'a> {
             self.report(range, Effect::Dynamic);
         }
         if code.is_text() && self.spend(16 * text.len()) {
-            let around = super::Surroundings { cwd: &self.cwd, ..*self.around };
+            let around = super::finding::Surroundings { cwd: &self.cwd, ..*self.around };
             match super::evaluator::run(self.language, &text, &around, &mut self.allowance) {
                 Ok(found) => found.into_iter().for_each(|it| self.report(range, it.effect)),
                 Err(limit) => self.failure = Some(limit),

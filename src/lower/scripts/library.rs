@@ -1,7 +1,6 @@
 //! Data: what each language's functions, methods and constants do.
 
-use super::Language;
-use crate::text::Text;
+use crate::{catalog::Language, text::Text};
 
 /// A method takes its receiver as the first argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

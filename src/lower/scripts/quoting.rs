@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use super::{
-    Language::{JavaScript, Perl, Python, Ruby},
-    tree::{Bracket, Node, Reader, Token, Tree},
-};
+use super::tree::{Bracket, Node, Reader, Token, Tree};
+use crate::catalog::Language::{JavaScript, Perl, Python, Ruby};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {

@@ -1,13 +1,15 @@
 //! Statements: assignments, imports, loops and definitions. Control flow is ignored.
 
 use super::{
-    Language::{JavaScript, Perl, Python, Ruby},
     evaluator::Evaluator,
     library,
     tree::{Bracket, Node, Tree},
     value::{Function, Items, Value},
 };
-use crate::text::Text;
+use crate::{
+    catalog::Language::{JavaScript, Perl, Python, Ruby},
+    text::Text,
+};
 
 /// The trees that are still to be read.
 pub(super) type Trees<'a> = &'a [Tree<'a>];

@@ -2,8 +2,14 @@
 
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{Language::*, *};
-use crate::text::unmarked;
+use super::{
+    evaluator::scan,
+    finding::{Effect, Finding, Surroundings},
+};
+use crate::{
+    catalog::Language::{self, *},
+    text::unmarked,
+};
 
 fn effects(language: Language, code: &str) -> Result<String, String> {
     let around = Surroundings {

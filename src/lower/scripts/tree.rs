@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use logos::{Lexer, Logos};
 
-use super::Language::{self, JavaScript, Perl, Python, Ruby};
-use crate::limits::NESTING;
+use crate::{
+    catalog::Language::{self, JavaScript, Perl, Python, Ruby},
+    limits::NESTING,
+};
 
 #[derive(Debug)]
 pub(super) struct Tree<'a> {

@@ -5,16 +5,15 @@ use std::{ops::Range, rc::Rc};
 use compact_str::{ToCompactString, format_compact};
 
 use super::{
-    braces,
-    scope::{POSITIONAL, Value},
+    state::Shell,
     tree::{Expansion, Operator, Part, Word},
 };
 use crate::{
     limits,
     lower::{
-        Lowering,
-        arguments::{Arg, Args},
-        stream::{Commands, Stream, unknown},
+        braces,
+        names::is_name,
+        sink::{Arg, Args, Commands, POSITIONAL, Stream, Value, unknown},
     },
     path,
     pattern::glob_matches,
@@ -94,7 +93,7 @@ fn weight(values: &[Text]) -> usize {
     values.iter().map(|text| 1 + text.len() / limits::STEP_BYTES).sum()
 }
 
-impl Lowering<'_> {
+impl Shell<'_, '_> {
     /// The arguments that `words` give.
     pub(super) fn expand_words(&mut self, words: &[Word], sources: &mut Sources<'_>) -> Args {
         let mut out = Args::with_capacity(words.len());
@@ -113,7 +112,7 @@ impl Lowering<'_> {
             }
             fields.end();
         }
-        self.spend(out.iter().map(|arg| 1 + arg.text.len() / limits::STEP_BYTES).sum());
+        self.sink.spend(out.iter().map(|arg| 1 + arg.text.len() / limits::STEP_BYTES).sum());
         out
     }
 
@@ -130,7 +129,7 @@ impl Lowering<'_> {
                 Piece::Values { values, .. } => text.push_str(&values.join(" ")),
             }
         }
-        self.spend(word.parts.len() / 4 + text.len() / limits::STEP_BYTES);
+        self.sink.spend(word.parts.len() / 4 + text.len() / limits::STEP_BYTES);
         text
     }
 
@@ -147,11 +146,11 @@ impl Lowering<'_> {
         });
         let outline: Text = outline.collect();
         const LONGEST: usize = limits::CODE_BYTES / limits::EXPANSION;
-        let is_worked_out = outline.len() <= LONGEST && self.budget.steps > 0;
+        let is_worked_out = outline.len() <= LONGEST && !self.sink.is_spent();
         let words = is_worked_out.then(|| braces::expand(&outline)).flatten();
         let count = words.as_ref().map_or(limits::EXPANSION, Vec::len);
         let each = limits::WORD_STEPS + outline.len().min(LONGEST) / limits::STEP_BYTES;
-        if !self.spend(count * each) {
+        if !self.sink.spend(count * each) {
             return;
         }
         // Past the limit, what comes before the first brace is still known.
@@ -170,7 +169,7 @@ impl Lowering<'_> {
 
     fn add_piece(&mut self, piece: &Piece<'_>, is_first: bool, fields: &mut Fields<'_>) {
         match piece {
-            Piece::Quoted(text) if self.spend(text.len() / limits::STEP_BYTES) => {
+            Piece::Quoted(text) if self.sink.spend(text.len() / limits::STEP_BYTES) => {
                 fields.quoted(text)
             }
             Piece::Quoted(_) => fields.quoted("\0"),
@@ -187,7 +186,7 @@ impl Lowering<'_> {
             }
             Piece::Bare(text) => fields.bare(text),
             Piece::Values { values, quoted } => {
-                if !self.spend(weight(values)) {
+                if !self.sink.spend(weight(values)) {
                     return;
                 }
                 let separators = if *quoted { Text::default() } else { self.separators() };
@@ -203,7 +202,7 @@ impl Lowering<'_> {
                         if index > 0 {
                             fields.end();
                         }
-                        if !self.spend(1) {
+                        if !self.sink.spend(1) {
                             return;
                         }
                         fields.bare(field);
@@ -215,24 +214,22 @@ impl Lowering<'_> {
 
     /// The characters at which words are split.
     pub(super) fn separators(&mut self) -> Text {
-        match self.bound("IFS") {
+        match self.sink.bound("IFS") {
             Some(Value::Text(text)) if !text.contains(UNKNOWN) && text.len() < 24 => text,
             _ => Text::const_new(" \t\n"),
         }
     }
 
     /// The folder that a leading tilde stands for, and the rest of `text`.
-    pub fn tilde<'t>(&mut self, text: &'t str) -> (Text, &'t str) {
+    pub(super) fn tilde<'t>(&mut self, text: &'t str) -> (Text, &'t str) {
         let Some(after) = text.strip_prefix('~') else { return (Text::default(), text) };
         let (user, rest) = after.split_at(after.find(['/', ':']).unwrap_or(after.len()));
         let folder = match user {
-            "" => Some(self.home()).filter(|home| !home.is_empty()).unwrap_or_else(unknown),
-            "+" => self.cwd(),
-            "-" => self.variable("OLDPWD").unwrap_or_else(unknown),
+            "" => self.sink.known_home(),
+            "+" => self.sink.cwd(),
+            "-" => self.sink.variable("OLDPWD").unwrap_or_else(unknown),
             "root" => Text::const_new("/root"),
-            _ if super::variables::is_name(user) => {
-                path::resolve(&self.home(), &format_compact!("../{user}"))
-            }
+            _ if is_name(user) => path::resolve(&self.sink.home(), &format_compact!("../{user}")),
             _ => return (Text::default(), text),
         };
         (folder, rest)
@@ -245,7 +242,7 @@ impl Lowering<'_> {
             Part::Expansion { expansion, quoted } => (&**expansion, *quoted),
         };
         let values = match expansion {
-            _ if self.budget.steps == 0 => None,
+            _ if self.sink.is_spent() => None,
             Expansion::Parameter { name, subscript, operator } => {
                 let is_all = |word: &Word| matches!(word.parts.as_slice(), [Part::Quoted(text)] if text == "@");
                 let is_list = subscript.as_ref().map_or(name == "@", is_all);
@@ -266,14 +263,12 @@ impl Lowering<'_> {
             Expansion::Command(node) => {
                 let output = self.substitute(node, sources.input);
                 sources.from.extend(output.from.iter().copied());
-                Some(one(self.written_text(&output).trim_end_matches('\n').into()))
+                Some(one(self.sink.written_text(&output).trim_end_matches('\n').into()))
             }
             Expansion::ProcessOutput(node) => {
                 let output = self.substitute(node, sources.input);
                 sources.from.extend(output.from.iter().copied());
-                let name = format_compact!("/dev/fd/{}", 63 + self.written.len());
-                self.written.insert(name.clone(), output);
-                Some(one(name))
+                Some(one(self.sink.open_pipe(output)))
             }
             Expansion::ProcessInput(node) => {
                 self.substitute(node, &Stream::unknown(sources.from.clone()));
@@ -284,7 +279,7 @@ impl Lowering<'_> {
                 None
             }
         };
-        let values = values.filter(|values| self.spend(weight(values)));
+        let values = values.filter(|values| self.sink.spend(weight(values)));
         Piece::Values { values: values.unwrap_or_else(|| one(unknown())), quoted }
     }
 
@@ -302,11 +297,11 @@ impl Lowering<'_> {
             (_, Ok(position @ 1..)) => (POSITIONAL, Some((position - 1).to_compact_string())),
             _ => (name, subscript),
         };
-        let words = self.list(name)?;
+        let words = self.sink.list(name)?;
         sources
             .from
-            .extend(self.shell.scope.get(name).iter().flat_map(|found| found.from.iter().copied()));
-        self.spend(self.shell.scope.get(name).map_or(0, |found| found.from.len()));
+            .extend(self.sink.scope.get(name).iter().flat_map(|found| found.from.iter().copied()));
+        self.sink.spend(self.sink.scope.get(name).map_or(0, |found| found.from.len()));
         match subscript.as_deref().unwrap_or("0") {
             "-1" => words.last().cloned().map(one),
             "@" => Some(words),
@@ -359,7 +354,7 @@ impl Lowering<'_> {
                         Some(fallback)
                     }
                     (b'=', false) => {
-                        self.shell.scope.set(name, Value::Text(fallback.join(" ").into()));
+                        self.sink.scope.set(name, Value::Text(fallback.join(" ").into()));
                         Some(fallback)
                     }
                     (_, false) => None,
@@ -373,7 +368,7 @@ impl Lowering<'_> {
                 let is_tried = |text: &&Text| text.len() <= limits::EXPANSION;
                 let cost =
                     values.iter().flat_map(|values| values.iter()).filter(is_tried).map(cost);
-                self.spend(cost.sum::<usize>() / 8).then_some(())?;
+                self.sink.spend(cost.sum::<usize>() / 8).then_some(())?;
                 each(&|text| {
                     trim(text, &pattern, *suffix, *longest).map_or_else(unknown, Text::from)
                 })

@@ -1,32 +1,20 @@
 //! `return`, `break` and `continue`: the variables as they stand at one may be those that last.
 
-use super::{scope::Changes, tree::Simple};
-use crate::lower::Lowering;
+use super::{
+    state::{Jump, Landing, Shell},
+    tree::Simple,
+};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Jump {
-    Return,
-    Break,
-    Continue,
-}
-
-/// The end of a function, loop or round of a loop.
-pub struct Landing {
-    jump: Jump,
-    mark: usize,
-    ways: Vec<Changes>,
-}
-
-impl Lowering<'_> {
+impl Shell<'_, '_> {
     /// Runs `run`, which `jump` may leave early.
     pub(super) fn landing<T>(&mut self, jump: Jump, run: impl FnOnce(&mut Self) -> T) -> T {
-        let mark = self.shell.scope.mark();
-        self.shell.landings.push(Landing { jump, mark, ways: Vec::new() });
+        let mark = self.sink.scope.mark();
+        self.state.landings.push(Landing { jump, mark, ways: Vec::new() });
         let ran = run(self);
-        let landing = self.shell.landings.pop().filter(|landing| !landing.ways.is_empty());
+        let landing = self.state.landings.pop().filter(|landing| !landing.ways.is_empty());
         if let Some(Landing { mut ways, .. }) = landing {
-            ways.push(self.shell.scope.undo(mark));
-            self.shell.scope.join(ways);
+            ways.push(self.sink.scope.undo(mark));
+            self.sink.scope.join(ways);
         }
         ran
     }
@@ -41,9 +29,9 @@ impl Lowering<'_> {
             (Some("continue"), _) => Jump::Continue,
             _ => return,
         };
-        if let Some(landing) = self.shell.landings.iter_mut().rfind(|landing| landing.jump == jump)
+        if let Some(landing) = self.state.landings.iter_mut().rfind(|landing| landing.jump == jump)
         {
-            landing.ways.push(self.shell.scope.changes(landing.mark));
+            landing.ways.push(self.sink.scope.changes(landing.mark));
         }
     }
 }

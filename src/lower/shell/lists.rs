@@ -8,7 +8,7 @@ use super::{
     outline::FILLER,
     scan::{Fault, Scanned, Scanner},
 };
-use crate::{limits, lower::Limit};
+use crate::{limits, lower::sink::Limit};
 
 /// What the next word would be.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -109,7 +109,7 @@ impl Scanner<'_> {
 
     fn link(&self, list: &mut List) -> Scanned<()> {
         list.chain += 1;
-        if list.chain > limits::CHAIN { Err(Fault::Past(Limit::Chain)) } else { Ok(()) }
+        if list.chain > limits::CHAIN { Err(Fault::OverLimit(Limit::Chain)) } else { Ok(()) }
     }
 
     fn separator(&mut self, start: usize, list: &mut List, enclosed: bool) -> usize {
@@ -154,7 +154,7 @@ impl Scanner<'_> {
             outline.depth = outline.depth.max(list.blocks.len());
         }
         match self.depth + list.blocks.len() + list.prefixes > limits::NESTING {
-            true => Err(Fault::Past(Limit::Nesting)),
+            true => Err(Fault::OverLimit(Limit::Nesting)),
             false => Ok(()),
         }
     }
@@ -292,7 +292,7 @@ impl Scanner<'_> {
         }
         list.commands += usize::from(may_assign && list.next != Next::Name);
         if list.commands > limits::ACTIONS {
-            return Err(Fault::Past(Limit::Actions));
+            return Err(Fault::OverLimit(Limit::Actions));
         }
         let end = self.word(rest)?;
         match self.rest(end.max(start + 1) - 1) {

@@ -13,28 +13,28 @@ use super::{
     outline::Outline,
     scan::{Fault, Scanner, ends_word},
     tree::{Assignment, Branch, Link, Node, Part, Redirect, Redirection, Simple, Word},
-    words::{Quoting, Source},
+    words::{Fragment, Quoting},
 };
-use crate::{limits, lower::Limit};
+use crate::{limits, lower::sink::Limit};
 
 /// Starting the parser takes as long as this many words.
 const PARSER_WORDS: usize = 2;
 
-/// The commands of `source`, with a [`Node::Unreadable`] or [`Node::Past`] if they may not be all.
-pub fn parse(source: &Source<'_>) -> Node {
+/// The commands of `source`, with a [`Node::Unreadable`] or [`Node::OverLimit`] if they may not be all.
+pub fn parse(source: &Fragment<'_>) -> Node {
     let mut scanner = Scanner::new(source.text, source.depth);
     scanner.outline = Some(Outline::default());
     let mut end = 0;
     let fault = scanner.commands(&mut end, false).err();
-    if let Some(Fault::Past(limit)) = fault
+    if let Some(Fault::OverLimit(limit)) = fault
         && source.text.len() > limits::NEIGHBOUR_BYTES
     {
-        return Node::Past(limit);
+        return Node::OverLimit(limit);
     }
     // What is inside a substitution is counted when that is parsed.
     let mut outline = scanner.outline.unwrap_or_default();
-    if let Err(Fault::Past(limit)) = source.count(PARSER_WORDS + outline.words) {
-        return Node::Past(limit);
+    if let Err(Fault::OverLimit(limit)) = source.count(PARSER_WORDS + outline.words) {
+        return Node::OverLimit(limit);
     }
     if fault.is_some() {
         outline.mask(source.text, end..source.text.len(), "");
@@ -44,43 +44,45 @@ pub fn parse(source: &Source<'_>) -> Node {
         source.notes.reason.get_or_init(|| source.slice(reason).trim().to_owned());
     }
     let parsed = Parser::with_fuel(outline.text(source.text), usize::MAX).parse();
-    let inner = Source { depth: source.depth + outline.depth, ..source.clone() };
+    let inner = Fragment { depth: source.depth + outline.depth, ..source.clone() };
     let converter = Converter { source: &inner, outline: &outline, is_misread: Cell::new(false) };
     let node = converter.list(&parsed.file.body);
     // The parser has bounds of its own, on its stack and on chains inside one another.
     let reports = |word: &str| parsed.diagnostics.iter().any(|found| found.message.contains(word));
     let last = match fault {
         None if parsed.status == ParseStatus::Clean && !converter.is_misread.get() => return node,
-        Some(Fault::Past(limit)) => Node::List(vec![Node::Past(limit), last_command(source)]),
-        _ if reports("too deep") || reports("stack") => Node::Past(Limit::Nesting),
-        _ if reports("chain") => Node::Past(Limit::Chain),
+        Some(Fault::OverLimit(limit)) => {
+            Node::List(vec![Node::OverLimit(limit), last_command(source)])
+        }
+        _ if reports("too deep") || reports("stack") => Node::OverLimit(Limit::Nesting),
+        _ if reports("chain") => Node::OverLimit(Limit::Chain),
         _ => Node::Unreadable(source.place(0..source.text.len())),
     };
     Node::List(vec![node, last])
 }
 
 /// The first and last commands of code that is past `limit`, which may yet make an ask a block.
-pub fn neighbours(source: &Source<'_>, limit: Limit) -> Node {
+pub fn neighbours(source: &Fragment<'_>, limit: Limit) -> Node {
     let start = source.slice(0..source.text.floor_char_boundary(limits::NEIGHBOUR_BYTES));
     let text = source.slice(0..start.rfind(SEPARATORS).unwrap_or(0));
-    let first = Node::Doubtful(Box::new(parse(&Source { text, ..source.clone() })));
-    Node::List(vec![Node::Past(limit), first, last_command(source)])
+    let first = Node::Guess(Box::new(parse(&Fragment { text, ..source.clone() })));
+    Node::List(vec![Node::OverLimit(limit), first, last_command(source)])
 }
 
 const SEPARATORS: [char; 3] = ['\n', ';', '&'];
 
-fn last_command(source: &Source<'_>) -> Node {
+fn last_command(source: &Fragment<'_>) -> Node {
     let start = source.text.trim_end().rfind(SEPARATORS).map_or(source.text.len(), |at| at + 1);
     let text = source.slice(start..source.text.len());
     if text.is_empty() || text.len() > limits::NEIGHBOUR_BYTES {
         return Node::List(Vec::new());
     }
-    let last = parse(&Source { text, offset: source.offset + start, ..source.clone() });
-    Node::Doubtful(Box::new(last))
+    let last = parse(&Fragment { text, offset: source.offset + start, ..source.clone() });
+    Node::Guess(Box::new(last))
 }
 
 struct Converter<'a> {
-    source: &'a Source<'a>,
+    source: &'a Fragment<'a>,
     outline: &'a Outline,
     /// The parser took several tokens for one word, in which a command may be lost.
     is_misread: Cell<bool>,

@@ -5,13 +5,13 @@ use std::ops::Range;
 use memchr::{memchr, memchr2};
 
 use super::outline::{FILLER, Outline};
-use crate::{limits, lower::Limit};
+use crate::{limits, lower::sink::Limit};
 
 /// Why code cannot be read.
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
     Unclosed,
-    Past(Limit),
+    OverLimit(Limit),
 }
 
 pub type Scanned<T> = Result<T, Fault>;
@@ -49,7 +49,7 @@ impl<'a> Scanner<'a> {
     /// Runs `scan` one level down, where nothing is masked.
     pub fn inside(&mut self, scan: impl FnOnce(&mut Self) -> Scanned<usize>) -> Scanned<usize> {
         if self.depth >= limits::NESTING {
-            return Err(Fault::Past(Limit::Nesting));
+            return Err(Fault::OverLimit(Limit::Nesting));
         }
         let outline = self.outline.take();
         self.depth += 1;
@@ -120,7 +120,7 @@ impl<'a> Scanner<'a> {
         if let Some(outline) = &mut self.outline {
             outline.words += 1;
         }
-        if self.words > limits::WORDS { Err(Fault::Past(Limit::Words)) } else { Ok(()) }
+        if self.words > limits::WORDS { Err(Fault::OverLimit(Limit::Words)) } else { Ok(()) }
     }
 
     /// Whether a word that has come as far as `at` ends there.

@@ -1,41 +1,38 @@
 //! One simple command: its assignments and redirections, and the function or alias that it names.
 
-use std::rc::Rc;
+use std::{cell::Cell, rc::Rc};
 
 use compact_str::format_compact;
 
 use super::{
-    Calling,
     expand::Sources,
-    jumps::Jump,
-    scope::{Function, POSITIONAL, Value, alias_key, function_key},
-    status::Ran,
-    tree::{Redirect, Redirection, Simple},
+    state::{ALLEXPORT, Jump, Shell, alias_key, function_key},
+    tree::{Assignment, Node, Redirect, Redirection, Simple},
 };
 use crate::{
     action::{Kind, cause},
-    limits,
     lower::{
-        Frame, Limit, Lowering,
-        arguments::Arg,
-        files::Access,
-        invoke::Invocation,
-        stream::{Commands, Stream},
+        names::is_secret,
+        sink::{
+            Access, Arg, Frame, Function, Invocation, Outcome, POSITIONAL, Scoped, Stream, Value,
+            unknown,
+        },
     },
     path,
     text::{Text, WILD},
 };
 
-impl Lowering<'_> {
-    pub(super) fn simple(&mut self, simple: &Simple, input: &Stream) -> Ran {
+impl Shell<'_, '_> {
+    pub(super) fn simple(&mut self, simple: &Simple, input: &Stream) -> Outcome {
         let mut sources = Sources::new(input);
         let words = self.expand_words(&simple.words, &mut sources);
         let from = sources.from;
-        if !self.shell.landings.is_empty() {
+        if !self.state.landings.is_empty() {
             self.jump(simple);
         }
         self.redirected(&simple.redirects, input, !words.is_empty(), |this, input| {
-            let invocation = Invocation { words: &words, range: &simple.range, input, from: &from };
+            let invocation =
+                Invocation { from: &from, ..Invocation::new(&words, &simple.range, input) };
             if simple.declares {
                 this.declare(simple, invocation)
             } else if words.is_empty() {
@@ -48,69 +45,61 @@ impl Lowering<'_> {
         })
     }
 
-    fn without_command(&mut self, simple: &Simple, input: &Stream) -> Ran {
+    fn without_command(&mut self, simple: &Simple, input: &Stream) -> Outcome {
         for assignment in &simple.assignments {
             self.assign(assignment, input);
         }
         // `$(< file)` is `$(cat file)`.
         let prints =
-            self.frame.captured && simple.assignments.is_empty() && simple.words.is_empty();
-        Ran::printing(if prints { input.clone() } else { Stream::default() })
+            self.sink.frame.captured && simple.assignments.is_empty() && simple.words.is_empty();
+        Outcome::printing(if prints { input.clone() } else { Stream::default() })
     }
 
-    fn with_assignments(&mut self, simple: &Simple, invocation: Invocation<'_>) -> Ran {
+    fn with_assignments(&mut self, simple: &Simple, invocation: Invocation<'_>) -> Outcome {
         let mut saved = Vec::new();
         for assignment in &simple.assignments {
-            saved.push(self.shell.scope.save(&assignment.name));
+            saved.push(self.sink.scope.save(&assignment.name));
             self.assign(assignment, invocation.input);
-            self.export(&assignment.name);
+            self.sink.export(&assignment.name);
         }
         let ran = self.named(invocation);
         for (name, binding) in saved.into_iter().rev() {
-            self.shell.scope.put(&name, binding);
+            self.sink.scope.put(&name, binding);
         }
         ran
     }
 
-    pub(super) fn export(&mut self, name: &str) {
-        if self.spend(self.shell.scope.export_count() / 16) && self.settle() {
-            self.shell.scope.export(name);
-        }
-    }
-
     /// Runs what the first word names: an alias, a function or a program.
-    fn named(&mut self, invocation: Invocation<'_>) -> Ran {
-        let Some((name, arguments)) = invocation.words.split_first() else { return Ran::default() };
+    fn named(&mut self, invocation: Invocation<'_>) -> Outcome {
+        let Some((name, arguments)) = invocation.words.split_first() else {
+            return Outcome::default();
+        };
         // A wildcard in its name may stand for any program.
         let is_wild =
             |name: &str| name.contains([WILD, '?']) || name.contains('[') && name.contains(']');
         if name.is_pattern && is_wild(path::file_name(&name.text)) {
-            self.opaque(cause::DYNAMIC, self.frame.via, Some(&name.range));
+            self.sink.opaque(cause::DYNAMIC, self.sink.frame.via, Some(&name.range));
         }
-        if self.shell.scope.is_empty() {
+        if self.sink.scope.is_empty() {
             return self.invoke(invocation);
         }
         // Whether aliases are expanded depends on the shell, so both readings are judged.
         let key = alias_key(&name.text);
-        if let Some(Value::Text(alias)) = self.bound(&key) {
+        if let Some(Value::Text(alias)) = self.sink.bound(&key) {
             self.subshell(|this| {
-                this.shell.scope.set(&key, Value::Unset);
-                this.set_positional(arguments, invocation.from);
+                this.sink.scope.set(&key, Value::Unset);
+                this.sink.set_positional(arguments, invocation.from);
                 let code = format_compact!("{alias} \"$@\"");
                 this.nested(|this| this.shell_code(&code, None, &name.range, invocation.input))
             });
         }
-        match self.bound(&function_key(&name.text)) {
+        match self.sink.bound(&function_key(&name.text)) {
             Some(Value::Function(function)) => {
-                self.nested(|this| this.call_function(&function, arguments, invocation))
+                let call = |this: &mut Self| this.call_function(&function, arguments, invocation);
+                self.nested(|this| this.as_function(&function, arguments.len(), call))
             }
             _ => self.invoke(invocation),
         }
-    }
-
-    pub fn set_positional(&mut self, arguments: &[Arg], from: &[usize]) {
-        let words = arguments.iter().map(|argument| argument.text.clone()).collect();
-        self.shell.scope.set_from(POSITIONAL, Value::List(Rc::new(words)), from.into());
     }
 
     fn call_function(
@@ -118,38 +107,22 @@ impl Lowering<'_> {
         function: &Function,
         arguments: &[Arg],
         call: Invocation<'_>,
-    ) -> Ran {
-        // Recursion is followed once, or for as long as it uses up its arguments.
-        let is_same = |calling: &&Calling| Rc::ptr_eq(&calling.body, &function.body);
-        let mut running = self.shell.calls.iter().rev().filter(is_same);
-        if let (Some(last), Some(_)) = (running.next(), running.next())
-            && arguments.len() >= last.arguments
-        {
-            // With no branch between the two calls, it has no way out.
-            if last.branches >= self.frame.branches {
-                self.fail(Limit::Nesting);
-            }
-            return Ran::unclear(Stream::unknown(Commands::new()));
-        }
-        self.spend(limits::ENTRY_STEPS);
-        let (body, branches) = (function.body.clone(), self.frame.branches);
-        self.shell.calls.push(Calling { body, branches, arguments: arguments.len() });
-        let outer = self.shell.locals.replace(vec![self.shell.scope.save(POSITIONAL)]);
-        let traps = self.shell.traps.len();
-        self.set_positional(arguments, call.from);
-        let frame = Frame { code: function.code, ..self.frame };
-        let ran = self.within(frame, |this| {
-            this.landing(Jump::Return, |this| this.walk(&function.body, call.input))
-        });
-        let locals = std::mem::replace(&mut self.shell.locals, outer).unwrap_or_default();
+    ) -> Outcome {
+        let Some(body) = function.body.downcast_ref::<Node>() else { return Outcome::default() };
+        let outer = self.state.locals.replace(vec![self.sink.scope.save(POSITIONAL)]);
+        let traps = self.state.traps.len();
+        self.sink.set_positional(arguments, call.from);
+        let frame = Frame { code: function.code, ..self.sink.frame };
+        let ran = self
+            .within(frame, |this| this.landing(Jump::Return, |this| this.walk(body, call.input)));
+        let locals = std::mem::replace(&mut self.state.locals, outer).unwrap_or_default();
         // A trap may name the function's own variables, which end here.
         if locals.len() > 1 {
             self.run_traps(traps);
         }
         for (name, binding) in locals.into_iter().rev() {
-            self.shell.scope.put(&name, binding);
+            self.sink.scope.put(&name, binding);
         }
-        self.shell.calls.pop();
         ran
     }
 
@@ -160,8 +133,8 @@ impl Lowering<'_> {
         redirects: &[Redirect],
         input: &Stream,
         is_command: bool,
-        run: impl FnOnce(&mut Self, &Stream) -> Ran,
-    ) -> Ran {
+        run: impl FnOnce(&mut Self, &Stream) -> Outcome,
+    ) -> Outcome {
         if redirects.is_empty() {
             return run(self, input);
         }
@@ -170,23 +143,25 @@ impl Lowering<'_> {
             |redirect: &Redirect| redirect.descriptor == 1 && redirect.kind != Redirection::Read;
         let is_saved =
             |(redirect, path): &(&Redirect, Arg)| is_output(redirect) && path.text != "/dev/null";
-        let frame =
-            Frame { captured: self.frame.captured || files.iter().any(is_saved), ..self.frame };
-        let first = self.effects.commands.len();
+        let frame = Frame {
+            captured: self.sink.frame.captured || files.iter().any(is_saved),
+            ..self.sink.frame
+        };
+        let first = self.sink.effects().commands.len();
         let mut ran = self.within(frame, |this| run(this, given.as_ref().unwrap_or(input)));
-        let by = (is_command && first < self.effects.commands.len()).then_some(first);
+        let by = (is_command && first < self.sink.effects().commands.len()).then_some(first);
         let is_sent =
             |(redirect, path): &(&Redirect, Arg)| is_output(redirect) && path.text != "/dev/stdout";
         let last = files.iter().rposition(is_sent);
         for (index, (redirect, path)) in files.iter().enumerate() {
             if matches!(redirect.kind, Redirection::Read | Redirection::Update) {
-                self.file(path, Access::new(Kind::Read, by));
+                self.sink.file(path, Access::new(Kind::Read, by));
             }
             if Some(index) == last {
                 let output = std::mem::take(&mut ran.output);
-                self.write(path, output, redirect.kind == Redirection::Append, by);
+                self.sink.write(path, output, redirect.kind == Redirection::Append, by);
             } else if redirect.kind != Redirection::Read {
-                self.file(path, Access::new(Kind::Write, by));
+                self.sink.file(path, Access::new(Kind::Write, by));
             }
         }
         ran
@@ -215,12 +190,12 @@ impl Lowering<'_> {
                     {
                         let is_moved =
                             redirect.descriptor == 0 && path.text != "0" && path.text != "-";
-                        opened = is_moved.then(|| self.descriptor(&path.text));
+                        opened = is_moved.then(|| self.sink.descriptor(&path.text));
                     } else if !path.text.is_empty() {
                         // The command may change folder before the file is judged.
-                        path.text = self.resolve(&path.text);
+                        path.text = self.sink.resolve(&path.text);
                         if matches!(redirect.kind, Redirection::Read | Redirection::Update) {
-                            opened = Some(self.contents(&path.text));
+                            opened = Some(self.sink.contents(&path.text));
                         }
                         files.push((redirect, path));
                     }
@@ -228,21 +203,56 @@ impl Lowering<'_> {
             }
             match (opened, redirect.descriptor) {
                 (Some(stream), 0) => input = Some(stream),
-                (Some(stream), number) => {
-                    drop(self.written.insert(format_compact!("/dev/fd/{number}"), stream))
-                }
+                (Some(stream), number) => drop(self.sink.open_descriptor(number, stream)),
                 (None, _) => {}
             }
         }
         (input, files)
     }
 
-    /// What can be read from the descriptor `number`.
-    pub(super) fn descriptor(&mut self, number: &str) -> Stream {
-        let name = format_compact!("/dev/fd/{number}");
-        match self.written.contains_key(&name) {
-            true => self.contents(&name),
-            false => Stream::unknown(Commands::new()),
+    /// Runs a program or a builtin. The sink finds the builtins, even behind `command` or `time`.
+    pub(super) fn invoke(&mut self, invocation: Invocation<'_>) -> Outcome {
+        let lent = Cell::new(std::mem::take(&mut self.state));
+        let ran = self.sink.invoke(Invocation { shell: Some(&lent), ..invocation });
+        self.state = lent.into_inner();
+        ran
+    }
+
+    pub(super) fn assign(&mut self, assignment: &Assignment, input: &Stream) {
+        let name = assignment.name.as_str();
+        let mut sources = Sources::new(input);
+        let index = assignment.subscript.as_ref().map(|word| self.expand_text(word, &mut sources));
+        let mut words = Vec::new();
+        for word in &assignment.words {
+            if assignment.is_array {
+                let fields = self.expand_words(std::slice::from_ref(word), &mut sources);
+                words.extend(fields.into_iter().map(|field| field.text));
+            } else {
+                words.push(self.expand_text(word, &mut sources));
+            }
+        }
+        let is_element = index.is_some();
+        let keeps = (assignment.appends || is_element) && self.sink.scope.get(name).is_some();
+        let old = keeps.then(|| self.sink.list(name)).flatten().unwrap_or_default();
+        if !self.sink.spend(old.len() / 4) || !self.sink.take_step() {
+            return;
+        }
+        let index =
+            index.and_then(|index| index.parse::<usize>().ok()).filter(|index| *index < old.len());
+        let value = if let Some(index) = index.filter(|_| !assignment.appends) {
+            let mut list = old.to_vec();
+            list.splice(index..=index, words);
+            Value::List(Rc::new(list))
+        } else if assignment.is_array || is_element {
+            Value::List(Rc::new(old.iter().cloned().chain(words).collect()))
+        } else if self.sink.frame.from_disk && is_secret(name) {
+            Value::Text(unknown())
+        } else {
+            Value::Text(old.first().into_iter().chain(&words).map(Text::as_str).collect())
+        };
+        self.sink.scope.set_from(name, value, sources.from);
+        if self.sink.scope.is_on(ALLEXPORT) {
+            self.sink.export(name);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::{ops::Range, rc::Rc};
 
 use smallvec::SmallVec;
 
-use crate::{lower::Limit, text::Text};
+use crate::{lower::sink::Limit, text::Text};
 
 #[derive(Debug)]
 pub enum Node {
@@ -38,9 +38,9 @@ pub enum Node {
     /// Code that does not parse.
     Unreadable(Range<usize>),
     /// Code that is past a limit.
-    Past(Limit),
+    OverLimit(Limit),
     /// A guess at what some code may run, in which a syntax error says nothing.
-    Doubtful(Box<Node>),
+    Guess(Box<Node>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,57 +2,44 @@
 
 use super::{
     expand::Sources,
-    jumps::Jump,
-    scope::{ERREXIT, Function, PIPEFAIL, POSITIONAL, Value, function_key},
-    status::{Blame, Ran},
+    state::{ERREXIT, Jump, PIPEFAIL, Shell, function_key},
     tree::{Branch, Link, Node, Word},
 };
 use crate::{
     action::cause,
     limits,
-    lower::{
-        Frame, Lowering,
-        stream::{Commands, Stream, unknown},
+    lower::sink::{
+        Blame, Commands, Frame, Function, Outcome, POSITIONAL, Scoped, Stream, Value, unknown,
     },
     text::{Text, UNKNOWN},
 };
 
-impl Lowering<'_> {
-    pub(super) fn walk(&mut self, node: &Node, input: &Stream) -> Ran {
-        if !self.settle() {
-            return Ran::default();
+impl Shell<'_, '_> {
+    pub(super) fn walk(&mut self, node: &Node, input: &Stream) -> Outcome {
+        if !self.sink.take_step() {
+            return Outcome::default();
         }
         match node {
             Node::Simple(simple) => self.each_reading(|this| this.simple(simple, input)),
             Node::List(nodes) => self.sequence(nodes, input),
             Node::Chain(links) => self.chain(links, input),
             Node::Pipeline(stages) => self.pipeline(stages, input),
-            Node::Past(limit) => {
-                self.fail(limit);
-                Ran::unclear(Stream::unknown(Commands::new()))
+            Node::OverLimit(limit) => {
+                self.sink.fail(limit);
+                Outcome::unclear(Stream::unknown(Commands::new()))
             }
-            Node::Doubtful(node) => {
-                let outer = std::mem::replace(&mut self.shell.is_doubtful, true);
-                let ran = self.walk(node, input);
-                self.shell.is_doubtful = outer;
-                ran
-            }
+            Node::Guess(node) => self
+                .within(Frame { is_guess: true, ..self.sink.frame }, |this| this.walk(node, input)),
             Node::Branches(branches) => self.nested(|this| this.branches(branches, input)),
             _ => self.nested(|this| this.compound(node, input)),
         }
     }
 
-    /// Takes a step, and those that changes to the scope have cost; `false` once none are left.
-    pub(super) fn settle(&mut self) -> bool {
-        let debt = std::mem::take(&mut self.shell.scope.debt);
-        self.spend(1 + debt)
-    }
-
-    fn compound(&mut self, node: &Node, input: &Stream) -> Ran {
+    fn compound(&mut self, node: &Node, input: &Stream) -> Outcome {
         match node {
-            Node::Not(node) => Ran::unclear(self.tested(node, input).output),
+            Node::Not(node) => Outcome::unclear(self.tested(node, input).output),
             Node::Background(node) => {
-                Ran::printing(self.subshell(|this| this.walk(node, input)).output)
+                Outcome::printing(self.subshell(|this| this.walk(node, input)).output)
             }
             Node::Subshell(node) => self.subshell(|this| this.walk(node, input)),
             Node::Redirected(node, redirects) => self.each_reading(|this| {
@@ -65,72 +52,74 @@ impl Lowering<'_> {
                 self.landing(Jump::Break, |this| this.while_loop(test, body, input))
             }
             Node::Function { name, body } => {
-                let function = Function { body: body.clone(), code: self.frame.code };
-                self.shell.scope.set(&function_key(name), Value::Function(function));
+                let function = Function { body: body.clone(), code: self.sink.frame.code };
+                self.sink.scope.set(&function_key(name), Value::Function(function));
                 // Bash calls this one itself.
                 if name == "command_not_found_handle" {
                     self.subshell(|this| this.perhaps(body, input, false));
                 }
-                Ran::default()
+                Outcome::default()
             }
             Node::Test(word) => self.each_reading(|this| {
                 this.expand_text(word, &mut Sources::new(input));
-                Ran::unclear(Stream::default())
+                Outcome::unclear(Stream::default())
             }),
-            Node::Unreadable(_) if self.shell.is_doubtful => Ran::unclear(Stream::default()),
+            Node::Unreadable(_) if self.sink.frame.is_guess => Outcome::unclear(Stream::default()),
             Node::Unreadable(range) => {
                 // With the unknown parts filled in, it may well parse.
-                let code = self.frame.code.and_then(|code| self.effects.codes.get(code));
+                let code =
+                    self.sink.frame.code.and_then(|code| self.sink.effects().codes.get(code));
                 let is_partial =
                     code.is_some_and(|code| code.from.is_some() && code.text.contains(UNKNOWN));
                 let cause = if is_partial { cause::DYNAMIC } else { cause::SYNTAX };
-                self.opaque(cause, self.frame.via, Some(range));
-                Ran::unclear(Stream::unknown(Commands::new()))
+                self.sink.opaque(cause, self.sink.frame.via, Some(range));
+                Outcome::unclear(Stream::unknown(Commands::new()))
             }
             _ => self.walk(node, input),
         }
     }
 
     /// Runs `run` in a copy of the shell, whose changes are then forgotten.
-    pub fn subshell<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        let (mark, traps) = (self.shell.scope.mark(), self.shell.traps.len());
-        let landings = std::mem::take(&mut self.shell.landings);
-        let ran = run(self);
-        self.run_traps(traps);
-        self.shell.landings = landings;
-        self.shell.scope.undo(mark);
+    pub(super) fn subshell<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let (traps, landings) = (self.state.traps.len(), std::mem::take(&mut self.state.landings));
+        let ran = self.isolated(|this| {
+            let ran = run(this);
+            this.run_traps(traps);
+            ran
+        });
+        self.state.landings = landings;
         ran
     }
 
     /// What `node` prints when it is substituted.
     pub(super) fn substitute(&mut self, node: &Node, input: &Stream) -> Stream {
-        let frame = Frame { captured: true, ..self.frame };
+        let frame = Frame { captured: true, ..self.sink.frame };
         let run = |this: &mut Self| this.subshell(|this| this.walk(node, input));
         self.nested(|this| this.within(frame, run)).output
     }
 
     /// Runs code whose failure is looked at, and so does not end the shell under `set -e`.
-    fn tested(&mut self, node: &Node, input: &Stream) -> Ran {
-        self.within(Frame { tested: true, ..self.frame }, |this| this.walk(node, input))
+    fn tested(&mut self, node: &Node, input: &Stream) -> Outcome {
+        self.within(Frame { tested: true, ..self.sink.frame }, |this| this.walk(node, input))
     }
 
     /// Runs code that may not be reached.
-    fn perhaps(&mut self, node: &Node, input: &Stream, tested: bool) -> Ran {
-        let tested = tested || self.frame.tested;
-        let frame = Frame { tested, branches: self.frame.branches + 1, ..self.frame };
+    fn perhaps(&mut self, node: &Node, input: &Stream, tested: bool) -> Outcome {
+        let tested = tested || self.sink.frame.tested;
+        let frame = Frame { tested, branches: self.sink.frame.branches + 1, ..self.sink.frame };
         self.within(frame, |this| this.walk(node, input))
     }
 
-    fn sequence(&mut self, nodes: &[Node], input: &Stream) -> Ran {
-        let mut all = Ran::default();
-        let outer = self.frame.branches;
+    fn sequence(&mut self, nodes: &[Node], input: &Stream) -> Outcome {
+        let mut all = Outcome::default();
+        let outer = self.sink.frame.branches;
         for (index, node) in nodes.iter().enumerate() {
-            let errexit = !self.frame.tested && self.shell.scope.is_on(ERREXIT);
-            let exits = self.shell.exits;
-            self.revive(index + 1 == nodes.len());
+            let errexit = !self.sink.frame.tested && self.sink.scope.is_on(ERREXIT);
+            let exits = self.state.exits;
+            self.sink.revive(index + 1 == nodes.len());
             let ran = self.walk(node, input);
             // What follows an `exit` that may have been taken may not be reached.
-            self.frame.branches += usize::from(self.shell.exits > exits);
+            self.sink.frame.branches += usize::from(self.state.exits > exits);
             let ends_on_failure = match node {
                 Node::Chain(links) => links.last().is_some_and(gives_up),
                 Node::Not(_) => false,
@@ -142,23 +131,23 @@ impl Lowering<'_> {
                 all.blame = all.blame.or(ran.blame);
             }
         }
-        self.frame.branches = outer;
-        self.assure(&all.sure);
+        self.sink.frame.branches = outer;
+        self.sink.assure(&all.sure);
         all
     }
 
-    fn chain(&mut self, links: &[(Link, Node)], input: &Stream) -> Ran {
-        let mut all = Ran::default();
-        let start = self.shell.scope.mark();
+    fn chain(&mut self, links: &[(Link, Node)], input: &Stream) -> Outcome {
+        let mut all = Outcome::default();
+        let start = self.sink.scope.mark();
         // From here on, changes depend on a command that may fail.
         let mut doubtful = None;
         for (index, link @ (kind, node)) in links.iter().enumerate() {
             let is_last = index + 1 == links.len();
-            self.revive(is_last);
+            self.sink.revive(is_last);
             if *kind == Link::Or && node.exit().is_some() {
-                let mark = self.shell.scope.mark();
+                let mark = self.sink.scope.mark();
                 let ran = self.perhaps(node, input, false);
-                self.shell.scope.undo(mark);
+                self.sink.scope.undo(mark);
                 self.collect(&mut all.output, ran.output);
                 doubtful = None;
                 if !gives_up(link) {
@@ -167,16 +156,16 @@ impl Lowering<'_> {
                 continue;
             }
             if *kind == Link::Or {
-                self.assure(&std::mem::take(&mut all.sure));
+                self.sink.assure(&std::mem::take(&mut all.sure));
                 // The command before may be a `cd` that failed.
                 if links
                     .get(index.wrapping_sub(1))
                     .is_some_and(|(_, last)| last.name() == Some("cd"))
                 {
-                    self.shell.scope.doubt(start);
+                    self.sink.scope.doubt(start);
                 }
                 all.blame = Blame::Unclear;
-                doubtful.get_or_insert(self.shell.scope.mark());
+                doubtful.get_or_insert(self.sink.scope.mark());
             }
             let ran = match index {
                 0 => self.tested(node, input),
@@ -188,22 +177,22 @@ impl Lowering<'_> {
             self.collect(&mut all.output, ran.output);
             all.blame = all.blame.or(ran.blame);
             if !matches!(all.blame, Blame::Nothing) {
-                doubtful.get_or_insert(self.shell.scope.mark());
+                doubtful.get_or_insert(self.sink.scope.mark());
             }
         }
-        self.assure(&all.sure);
+        self.sink.assure(&all.sure);
         if let Some(mark) = doubtful {
-            self.shell.scope.doubt(mark);
+            self.sink.scope.doubt(mark);
         }
         all
     }
 
-    fn pipeline(&mut self, stages: &[Node], input: &Stream) -> Ran {
-        let pipefail = self.shell.scope.is_on(PIPEFAIL);
-        let mut all = Ran::default();
+    fn pipeline(&mut self, stages: &[Node], input: &Stream) -> Outcome {
+        let pipefail = self.sink.scope.is_on(PIPEFAIL);
+        let mut all = Outcome::default();
         for (index, stage) in stages.iter().enumerate() {
             let is_last = index + 1 == stages.len();
-            let frame = Frame { captured: self.frame.captured || !is_last, ..self.frame };
+            let frame = Frame { captured: self.sink.frame.captured || !is_last, ..self.sink.frame };
             let input = if index == 0 { input } else { &all.output };
             let ran = self.within(frame, |this| this.subshell(|this| this.walk(stage, input)));
             all.output = ran.output;
@@ -219,18 +208,18 @@ impl Lowering<'_> {
         all
     }
 
-    fn branches(&mut self, branches: &[Branch], input: &Stream) -> Ran {
+    fn branches(&mut self, branches: &[Branch], input: &Stream) -> Outcome {
         let mut output: Option<Stream> = None;
         let mut ways = Vec::new();
         for Branch { test, body, goes_on } in branches {
             let sure = test.as_ref().map(|test| self.tested(test, input).sure).unwrap_or_default();
-            let mark = self.shell.scope.mark();
+            let mark = self.sink.scope.mark();
             let ran = self.perhaps(body, input, false);
-            self.assure(&sure);
+            self.sink.assure(&sure);
             if *goes_on {
-                self.shell.scope.doubt(mark);
+                self.sink.scope.doubt(mark);
             } else {
-                let changes = self.shell.scope.undo(mark);
+                let changes = self.sink.scope.undo(mark);
                 ways.extend(body.exit().is_none().then_some(changes));
             }
             match &mut output {
@@ -241,52 +230,60 @@ impl Lowering<'_> {
         if branches.iter().all(|branch| branch.test.is_some() || branch.goes_on) {
             ways.push(Default::default());
         }
-        self.shell.scope.join(ways);
-        Ran::unclear(output.unwrap_or_default())
+        self.sink.scope.join(ways);
+        Outcome::unclear(output.unwrap_or_default())
     }
 
-    fn for_loop(&mut self, name: &str, words: Option<&[Word]>, body: &Node, input: &Stream) -> Ran {
+    fn for_loop(
+        &mut self,
+        name: &str,
+        words: Option<&[Word]>,
+        body: &Node,
+        input: &Stream,
+    ) -> Outcome {
         let mut sources = Sources::new(input);
         let values: Vec<Text> = match words {
             Some(words) => {
                 self.expand_words(words, &mut sources).into_iter().map(|arg| arg.text).collect()
             }
-            None => self.list(POSITIONAL).map_or_else(|| vec![unknown()], |words| words.to_vec()),
+            None => {
+                self.sink.list(POSITIONAL).map_or_else(|| vec![unknown()], |words| words.to_vec())
+            }
         };
         let mut output = Stream::default();
         self.landing(Jump::Break, |this| {
             for value in values {
-                if !this.settle() {
+                if !this.sink.take_step() {
                     break;
                 }
                 let may_be_none = value == "\0";
-                this.shell.scope.set_from(name, Value::Text(value), sources.from.clone());
-                let mark = this.shell.scope.mark();
+                this.sink.scope.set_from(name, Value::Text(value), sources.from.clone());
+                let mark = this.sink.scope.mark();
                 let ran = this.landing(Jump::Continue, |this| this.perhaps(body, input, false));
                 this.collect(&mut output, ran.output);
                 if may_be_none {
-                    this.shell.scope.doubt(mark);
+                    this.sink.scope.doubt(mark);
                 }
             }
         });
-        Ran::unclear(output)
+        Outcome::unclear(output)
     }
 
-    fn while_loop(&mut self, test: &Node, body: &Node, input: &Stream) -> Ran {
+    fn while_loop(&mut self, test: &Node, body: &Node, input: &Stream) -> Outcome {
         let mut output = Stream::default();
         let mut round = |this: &mut Self, input: &Stream| {
             let sure = this.tested(test, input).sure;
-            let mark = this.shell.scope.mark();
+            let mark = this.sink.scope.mark();
             let ran = this.landing(Jump::Continue, |this| this.perhaps(body, input, false));
-            this.assure(&sure);
+            this.sink.assure(&sure);
             this.collect(&mut output, ran.output);
-            this.shell.scope.doubt(mark)
+            this.sink.scope.doubt(mark)
         };
         let first = match test {
             Node::Chain(links) => links.first().map_or(test, |(_, first)| first),
             _ => test,
         };
-        let text = (first.name() == Some("read")).then(|| self.written_text(input));
+        let text = (first.name() == Some("read")).then(|| self.sink.written_text(input));
         match text.filter(|text| !text.is_empty()) {
             Some(text) if text.lines().nth(limits::EXPANSION).is_some() => {
                 round(self, &Stream::unknown(input.from.clone()));
@@ -299,13 +296,13 @@ impl Lowering<'_> {
             // A second round sees what the first one changed.
             None => drop(round(self, input) && round(self, input)),
         }
-        Ran::unclear(output)
+        Outcome::unclear(output)
     }
 
     /// Adds to the output of the code so far, if anything reads it.
     fn collect(&mut self, output: &mut Stream, more: Stream) {
-        if self.frame.captured {
-            self.append(output, more);
+        if self.sink.frame.captured {
+            self.sink.append(output, more);
         }
     }
 }

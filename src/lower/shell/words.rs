@@ -13,12 +13,12 @@ use super::{
 };
 use crate::{
     limits,
-    lower::{Limit, escapes::dollar_quoted},
+    lower::{escapes::dollar_quoted, sink::Limit},
 };
 
 /// A piece of code being parsed, and where it lies in the whole.
 #[derive(Clone)]
-pub struct Source<'a> {
+pub struct Fragment<'a> {
     pub text: &'a str,
     pub offset: usize,
     /// Where all of it is said to be, when escapes make the text differ from its spelling.
@@ -44,7 +44,7 @@ pub enum Quoting {
     Heredoc,
 }
 
-impl<'a> Source<'a> {
+impl<'a> Fragment<'a> {
     pub fn slice(&self, range: Range<usize>) -> &'a str {
         self.text.get(range).unwrap_or_default()
     }
@@ -57,7 +57,7 @@ impl<'a> Source<'a> {
     /// The part of this source at `range`, one level deeper.
     fn inner(&self, range: Range<usize>) -> Scanned<Self> {
         if self.depth >= limits::NESTING {
-            return Err(Fault::Past(Limit::Nesting));
+            return Err(Fault::OverLimit(Limit::Nesting));
         }
         let offset = self.offset + range.start;
         Ok(Self { text: self.slice(range), offset, depth: self.depth + 1, ..self.clone() })
@@ -65,7 +65,11 @@ impl<'a> Source<'a> {
 
     pub fn count(&self, words: usize) -> Scanned<()> {
         self.notes.words.update(|read| read + words);
-        if self.notes.words.get() > limits::WORDS { Err(Fault::Past(Limit::Words)) } else { Ok(()) }
+        if self.notes.words.get() > limits::WORDS {
+            Err(Fault::OverLimit(Limit::Words))
+        } else {
+            Ok(())
+        }
     }
 
     fn scanner(&self) -> Scanner<'a> {
@@ -81,7 +85,7 @@ impl<'a> Source<'a> {
         let source = Self { text: self.slice(0..range.end), ..self.clone() };
         let node = match source.parts(range.start, quoting, &mut word) {
             Ok(_) => return word,
-            Err(Fault::Past(limit)) => Node::Past(limit),
+            Err(Fault::OverLimit(limit)) => Node::OverLimit(limit),
             Err(Fault::Unclosed) => Node::Unreadable(word.range.clone()),
         };
         let expansion = Box::new(Expansion::Command(node));
@@ -223,7 +227,7 @@ impl<'a> Source<'a> {
             text.push(chars.next_if(|next| c == '\\' && is_escaped(next)).unwrap_or(c));
         }
         let pinned = (text != inner.text).then(|| self.place(range)).or(inner.pinned.clone());
-        Ok(parse(&Source { text: &text, pinned, ..inner }))
+        Ok(parse(&Fragment { text: &text, pinned, ..inner }))
     }
 
     /// This source as the inside of `${...}`.

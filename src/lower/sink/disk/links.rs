@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use compact_str::format_compact;
 
-use super::Disk;
+use super::questions::{Disk, Step};
 use crate::{
     path,
     text::{DEEP, Text, UNKNOWN, WILD},
@@ -12,15 +12,6 @@ use crate::{
 
 /// The links that Linux follows in one path before it takes them for a loop.
 const HOPS: usize = 40;
-
-/// What one name in a path turns out to be.
-#[derive(Clone)]
-pub(super) enum Step {
-    Plain,
-    Link(Text),
-    /// It is absent or not known, as is all below it.
-    End,
-}
 
 impl Disk<'_> {
     /// Where the absolute `path`, which may hold `..`, leads. `made` are the links that the call

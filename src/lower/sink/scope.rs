@@ -1,36 +1,19 @@
-//! What the shell remembers: variables, functions, aliases, options and the working directory.
+//! What a process remembers: its variables, functions, options and working directory.
 //!
 //! After a branch a name may hold one of several values. Every change is journalled, so that a
 //! branch or subshell is undone at the cost of what it changed.
 
-use std::rc::Rc;
+use std::{any::Any, rc::Rc};
 
-use compact_str::format_compact;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::tree::Node;
-use crate::{
-    limits,
-    lower::stream::{Commands, unknown},
-    text::Text,
-};
+use super::stream::{Commands, unknown};
+use crate::{limits, text::Text};
 
 // State that is no variable is kept under names that no variable can have.
 pub const FOLDER: &str = ".";
-pub const FOLDER_STACK: &str = "..";
 pub const POSITIONAL: &str = "@";
-pub const ERREXIT: &str = "-e";
-pub const PIPEFAIL: &str = "-o pipefail";
-pub const ALLEXPORT: &str = "-a";
-
-pub fn function_key(name: &str) -> Text {
-    format_compact!("{name}()")
-}
-
-pub fn alias_key(name: &str) -> Text {
-    format_compact!("{name}=")
-}
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -55,9 +38,16 @@ impl Value {
 
 #[derive(Clone, Debug)]
 pub struct Function {
-    pub body: Rc<Node>,
+    /// In the form that its reader gave it.
+    pub body: Rc<dyn Any>,
     /// The code that defines it.
     pub code: Option<usize>,
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.body, &other.body)
+    }
 }
 
 impl PartialEq for Value {
@@ -66,7 +56,7 @@ impl PartialEq for Value {
             (Self::Unset, Self::Unset) => true,
             (Self::Text(a), Self::Text(b)) => a == b,
             (Self::List(a), Self::List(b)) => Rc::ptr_eq(a, b) || a == b,
-            (Self::Function(a), Self::Function(b)) => Rc::ptr_eq(&a.body, &b.body),
+            (Self::Function(a), Self::Function(b)) => a == b,
             _ => false,
         }
     }
@@ -99,9 +89,9 @@ pub struct Scope {
     /// Every name that has been exported, whether or not it still is.
     exports: Vec<Text>,
     /// How many shells deep we are. Of an outer shell's names only the exported are seen.
-    pub process: usize,
+    pub(super) process: usize,
     /// How many machines away we are. Nothing of another machine's is seen.
-    pub machine: usize,
+    pub(super) machine: usize,
     /// The steps that changes have taken, until the walker pays for them.
     pub debt: usize,
 }

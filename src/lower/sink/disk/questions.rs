@@ -1,8 +1,5 @@
 //! The questions that lowering puts to the host. Without one, every answer is "not known".
 
-mod links;
-mod variables;
-
 use std::{
     cell::{OnceCell, RefCell},
     io::{self, ErrorKind},
@@ -14,27 +11,37 @@ use std::{
 use compact_str::format_compact;
 use rustc_hash::FxHashMap;
 
-use super::Limit;
 use crate::{
     call::Workspace,
     host::{FileKind, Host},
-    limits, path,
+    limits,
+    lower::sink::budget::Limit,
+    path,
     text::{DEEP, Quoted, Text, UNKNOWN, WILD},
 };
 
 /// Some text of a file, and what takes its place.
 pub type Hunk = (String, String);
 
+/// What one name in a path turns out to be.
+#[derive(Clone)]
+pub(super) enum Step {
+    Plain,
+    Link(Text),
+    /// It is absent or not known, as is all below it.
+    End,
+}
+
 pub struct Disk<'a> {
-    host: Option<&'a dyn Host>,
-    workspace: &'a Workspace,
+    pub(super) host: Option<&'a dyn Host>,
+    pub(super) workspace: &'a Workspace,
     /// What the call has changed in each file so far, in case it goes on to run one.
     pub edits: FxHashMap<Text, Vec<Rc<[Hunk]>>>,
     failure: OnceCell<String>,
     /// What the host has said of each path that might have been a link.
-    steps: RefCell<FxHashMap<Text, links::Step>>,
-    real_root: OnceCell<Option<Arc<str>>>,
-    real_home: OnceCell<Option<Arc<str>>>,
+    pub(super) steps: RefCell<FxHashMap<Text, Step>>,
+    pub(super) real_root: OnceCell<Option<Arc<str>>>,
+    pub(super) real_home: OnceCell<Option<Arc<str>>>,
     worktrees: OnceCell<Vec<Arc<str>>>,
     folds_case: OnceCell<bool>,
 }
@@ -50,7 +57,7 @@ impl<'a> Disk<'a> {
         self.failure.into_inner()
     }
 
-    fn ask<T>(
+    pub(super) fn ask<T>(
         &self,
         path: &str,
         question: impl FnOnce(&dyn Host, &Path) -> io::Result<T>,

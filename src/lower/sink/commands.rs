@@ -1,14 +1,13 @@
 //! One command with its words expanded: records it, and follows what the catalog says it does.
 
-use std::ops::{Deref, Range};
-
 use smallvec::smallvec;
 
 use super::{
-    Frame, Lowering,
-    arguments::{self, Arg, Parsed},
-    files::Access,
-    shell::{Blame, Ran},
+    arguments::{self, Arg, span},
+    input::{Invocation, Run},
+    scoped::Scoped,
+    state::Sink,
+    status::{Blame, Outcome},
     stream::Stream,
 };
 use crate::{
@@ -18,44 +17,11 @@ use crate::{
     text::{Text, UNKNOWN},
 };
 
-#[derive(Clone, Copy)]
-pub struct Invocation<'a> {
-    pub words: &'a [Arg],
-    pub range: &'a Range<usize>,
-    pub input: &'a Stream,
-    /// The commands substituted into its words.
-    pub from: &'a [usize],
-}
-
-/// A command that has been recorded, and whose effects are being followed.
-pub struct Run<'a> {
-    pub invocation: Invocation<'a>,
-    pub index: usize,
-    parsed: Parsed<'a>,
-}
-
-impl<'a> Deref for Run<'a> {
-    type Target = Parsed<'a>;
-
-    fn deref(&self) -> &Parsed<'a> {
-        &self.parsed
-    }
-}
-
-impl Run<'_> {
-    pub fn access(&self, kind: Kind) -> Access<'static> {
-        Access::new(kind, Some(self.index))
-    }
-
-    /// An access that reaches into folders if the command is told to.
-    pub fn deep_access(&self, kind: Kind) -> Access<'static> {
-        self.access(kind).recursive(self.program.is_recursive || self.has(Role::Recursive))
-    }
-}
-
-impl Lowering<'_> {
-    pub fn invoke(&mut self, invocation: Invocation<'_>) -> Ran {
-        let Some((name, others)) = invocation.words.split_first() else { return Ran::default() };
+impl Sink<'_> {
+    pub fn invoke(&mut self, invocation: Invocation<'_>) -> Outcome {
+        let Some((name, others)) = invocation.words.split_first() else {
+            return Outcome::default();
+        };
         let path = name.text.contains('/').then(|| self.resolve(&name.text));
         if !path::file_name(&name.text).contains(UNKNOWN) {
             return self
@@ -75,10 +41,10 @@ impl Lowering<'_> {
         &mut self,
         invocation: Invocation<'_>,
         path: Option<Text>,
-        open: impl FnOnce(&mut Self, &Run<'_>) -> Option<Ran>,
-    ) -> Ran {
-        let Some(run) = self.record(invocation, path) else { return Ran::default() };
-        self.describe_command(&run);
+        open: impl FnOnce(&mut Self, &Run<'_>) -> Option<Outcome>,
+    ) -> Outcome {
+        let Some(run) = self.record(invocation, path) else { return Outcome::default() };
+        self.readers.described(self, &run);
         // On another machine, the folder and variables are set up there.
         let is_away = matches!(run.program.handler, Some(Handler::Remote | Handler::Container));
         let is_relocated = !is_away && (run.has(Role::Folder) || run.has(Role::Env));
@@ -90,7 +56,7 @@ impl Lowering<'_> {
         let inner = open(self, &run).or(inner);
         let is_reliable = run.program.is_reliable;
         let mut ran = inner.unwrap_or_else(|| {
-            Ran::printing(if is_reliable {
+            Outcome::printing(if is_reliable {
                 Stream::default()
             } else {
                 Stream::unknown(smallvec![])
@@ -113,7 +79,7 @@ impl Lowering<'_> {
         let mut command = Command {
             program: program.into(),
             path,
-            env: self.shell.scope.environment(),
+            env: self.scope.environment(),
             via: self.frame.via,
             from: invocation.from.iter().chain(&invocation.input.from).copied().collect(),
             ..Command::default()
@@ -144,8 +110,8 @@ impl Lowering<'_> {
     }
 
     /// Follows a command that is told to work in another folder, or with more variables.
-    fn relocated(&mut self, run: &Run<'_>) -> Option<Ran> {
-        self.subshell(|this| {
+    fn relocated(&mut self, run: &Run<'_>) -> Option<Outcome> {
+        self.isolated(|this| {
             this.move_in(run);
             this.follow(run)
         })
@@ -160,7 +126,7 @@ impl Lowering<'_> {
     }
 
     /// `None` if nothing is known of the command's output, nor of any command that it runs.
-    fn follow(&mut self, run: &Run<'_>) -> Option<Ran> {
+    fn follow(&mut self, run: &Run<'_>) -> Option<Outcome> {
         if run.program.operands.is_empty() && run.roles.is_empty() && run.program.handler.is_none()
         {
             return None;
@@ -172,7 +138,7 @@ impl Lowering<'_> {
             self.touch(run.role_at(index), operand, run);
         }
         match run.program.handler {
-            Some(handler) => self.handle(handler, run),
+            Some(handler) => self.readers.program(self, handler, run),
             None => self.hand_on(run),
         }
     }
@@ -192,7 +158,7 @@ impl Lowering<'_> {
     }
 
     /// Runs the command or line of shell code that a wrapper is given.
-    pub fn hand_on(&mut self, run: &Run<'_>) -> Option<Ran> {
+    pub fn hand_on(&mut self, run: &Run<'_>) -> Option<Outcome> {
         if let Some(program) = run.value(Role::Module) {
             return Some(self.run_words(&[std::slice::from_ref(program), run.rest].concat(), run));
         }
@@ -208,36 +174,38 @@ impl Lowering<'_> {
         }
     }
 
-    /// Runs `work` as something that the command of `run` does.
-    pub fn via(&mut self, run: &Run<'_>, work: impl FnOnce(&mut Self) -> Ran) -> Ran {
-        self.nested(|this| this.within(Frame { via: Some(run.index), ..this.frame }, work))
-    }
-
     /// Runs `words`, which may start with variables to set, as a command inside that of `run`.
-    pub fn run_words(&mut self, words: &[Arg], run: &Run<'_>) -> Ran {
+    pub fn run_words(&mut self, words: &[Arg], run: &Run<'_>) -> Outcome {
         self.run_words_on(words, run.invocation.input, run)
     }
 
-    pub fn run_words_on(&mut self, mut words: &[Arg], input: &Stream, run: &Run<'_>) -> Ran {
+    pub fn run_words_on(&mut self, mut words: &[Arg], input: &Stream, run: &Run<'_>) -> Outcome {
         let mut inner = |this: &mut Self| {
             while words.first().is_some_and(|word| word.text == "-" || this.export_pair(&word.text))
             {
                 words.split_off_first();
             }
-            let range = arguments::span(words);
-            this.invoke(Invocation { words, range: &range, input, from: run.invocation.from })
+            let range = span(words);
+            let shell = run.invocation.shell.filter(|_| run.program.is_in_shell);
+            this.invoke(Invocation {
+                words,
+                range: &range,
+                input,
+                from: run.invocation.from,
+                shell,
+            })
         };
         self.via(
             run,
-            |this| if run.program.is_in_shell { inner(this) } else { this.subshell(inner) },
+            |this| if run.program.is_in_shell { inner(this) } else { this.isolated(inner) },
         )
     }
 
     /// Runs `line` in a new shell inside the command of `run`.
-    pub fn run_line(&mut self, line: &Arg, run: &Run<'_>) -> Ran {
+    pub fn run_line(&mut self, line: &Arg, run: &Run<'_>) -> Outcome {
         self.via(run, |this| {
-            this.child_shell(|this| {
-                this.shell_code(&line.text, None, &line.range, run.invocation.input)
+            this.child_process(|this| {
+                this.shell_line(&line.text, &line.range, run.invocation.input)
             })
         })
     }
@@ -251,5 +219,35 @@ impl Lowering<'_> {
         let flags = &self.effects.commands.get(run.index)?.flags;
         let flag = flags.iter().rfind(|flag| flag.spellings().any(|spelling| spelling == name))?;
         Some(flag.value.clone().unwrap_or_default())
+    }
+
+    /// The record of the command of `run`, for a program that reads its own arguments.
+    pub fn command_mut(&mut self, run: &Run<'_>) -> Option<&mut Command> {
+        self.effects.commands.get_mut(run.index)
+    }
+
+    /// Notes that the actions so far that follow `commands` run only if those succeeded.
+    pub fn assure(&mut self, commands: &[usize]) {
+        let until = self.effects.actions.len();
+        for index in commands {
+            if let Some(command) = self.effects.commands.get_mut(*index) {
+                command.status.assured_until = until;
+            }
+        }
+    }
+
+    /// Notes that the status of `ran` is the call's.
+    pub fn share_status(&mut self, ran: &Outcome) {
+        for index in &ran.sure {
+            if let Some(command) = self.effects.commands.get_mut(*index) {
+                command.status.shares_success = true;
+            }
+        }
+        let Blame::On(blamed) = &ran.blame else { return };
+        for index in blamed {
+            if let Some(command) = self.effects.commands.get_mut(*index) {
+                command.status.shares_failure = true;
+            }
+        }
     }
 }

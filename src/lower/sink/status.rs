@@ -1,13 +1,10 @@
 //! What the exit status of some code says about the commands in it.
 
-use crate::lower::{
-    Lowering,
-    stream::{Commands, Stream},
-};
+use super::stream::{Commands, Stream};
 
 /// What came of running some code.
 #[derive(Debug, Default)]
-pub struct Ran {
+pub struct Outcome {
     pub output: Stream,
     /// The commands that succeeded if the code did.
     pub sure: Commands,
@@ -34,7 +31,7 @@ impl Blame {
     }
 }
 
-impl Ran {
+impl Outcome {
     /// Code that prints `output`, and whose status says nothing of its commands.
     pub fn unclear(output: Stream) -> Self {
         Self { output, sure: Commands::new(), blame: Blame::Unclear }
@@ -56,32 +53,5 @@ impl Ran {
             (first, second) => first.or(second),
         };
         self
-    }
-}
-
-impl Lowering<'_> {
-    /// Notes that the actions so far that follow `commands` run only if those succeeded.
-    pub(super) fn assure(&mut self, commands: &[usize]) {
-        let until = self.effects.actions.len();
-        for index in commands {
-            if let Some(command) = self.effects.commands.get_mut(*index) {
-                command.status.assured_until = until;
-            }
-        }
-    }
-
-    /// Notes that the status of `ran` is the call's.
-    pub fn share_status(&mut self, ran: &Ran) {
-        for index in &ran.sure {
-            if let Some(command) = self.effects.commands.get_mut(*index) {
-                command.status.shares_success = true;
-            }
-        }
-        let Blame::On(blamed) = &ran.blame else { return };
-        for index in blamed {
-            if let Some(command) = self.effects.commands.get_mut(*index) {
-                command.status.shares_failure = true;
-            }
-        }
     }
 }

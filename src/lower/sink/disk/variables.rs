@@ -1,7 +1,7 @@
 //! Which of the host's variables may be known. A refusal quotes the values that it was given, and
 //! no list of names could hold every credential's, so a value must show that it is not one.
 
-use super::Disk;
+use super::questions::Disk;
 use crate::{lower::names::is_secret, text::Text};
 
 /// The last words of names whose values say where or what, and grant nothing.

@@ -1,58 +1,30 @@
 //! A read, write or delete of a path to its actions.
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
 
 use compact_str::format_compact;
 
-use super::{Lowering, arguments::Arg, names, stream::Stream};
+use super::{
+    access::{Access, Reach},
+    arguments::Arg,
+    disk::Hunk,
+    implied::{push_emptying, push_with_implied},
+    state::Sink,
+    stream::Stream,
+};
 use crate::{
     action::{Action, Kind},
     host::FileKind,
-    limits, path,
-    text::{DEEP, Text, UNKNOWN, WILD},
+    limits,
+    lower::{
+        braces,
+        names::{self, names_folder},
+    },
+    path,
+    text::{DEEP, Text, WILD},
 };
 
-/// What is done to a path.
-#[derive(Clone, Debug)]
-pub struct Access<'a> {
-    pub kind: Kind,
-    pub by: Option<usize>,
-    pub reach: Reach<'a>,
-    /// Globs for what a search leaves out.
-    pub skipped: &'a [&'a str],
-    pub content: Option<Arc<str>>,
-    pub replaced: Option<Arc<str>>,
-}
-
-/// How much of a folder is touched.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach<'a> {
-    /// Nothing that is in it.
-    Itself,
-    Tree,
-    /// All but hidden files, which ripgrep skips.
-    Visible,
-    /// All of it leaves this place, but none is destroyed, so the action is not `recursive`.
-    Moved,
-    /// What is also in this folder, of which it becomes a copy.
-    CopyOf(&'a str),
-}
-
-impl<'a> Access<'a> {
-    pub fn new(kind: Kind, by: Option<usize>) -> Self {
-        Self { kind, by, reach: Reach::Itself, skipped: &[], content: None, replaced: None }
-    }
-
-    pub fn reaching(self, reach: Reach<'a>) -> Self {
-        Self { reach, ..self }
-    }
-
-    pub fn recursive(self, is_recursive: bool) -> Self {
-        self.reaching(if is_recursive { Reach::Tree } else { Reach::Itself })
-    }
-}
-
-impl Lowering<'_> {
+impl Sink<'_> {
     /// Adds the action on the path that `arg` names, and those that it implies.
     pub fn file(&mut self, arg: &Arg, mut access: Access<'_>) {
         if arg.text.is_empty() || !self.spend(1 + arg.text.len() / limits::STEP_BYTES) {
@@ -70,13 +42,13 @@ impl Lowering<'_> {
             // Every file in a tree is the tree, hidden ones too.
             let access = access.reaching(Reach::Tree);
             let action = self.path_action(format_compact!("{folder}/{WILD}"), &access, &arg.range);
-            return self.push_emptying(action, &path::resolve("/", folder), arg);
+            return push_emptying(self, action, &path::resolve("/", folder), arg);
         }
         if access.reach != Reach::Itself && !self.has_tree(&path, &arg.text, access.kind) {
             access.reach = Reach::Itself;
         }
         let action = self.path_action(path, &access, &arg.range);
-        self.push_with_implied(action, arg, &access);
+        push_with_implied(self, action, arg, &access);
     }
 
     /// Whether an action of `kind` may find more below `path`. A delete stops at a link.
@@ -134,32 +106,18 @@ impl Lowering<'_> {
         self.store(path, output, appends);
     }
 
-    /// Notes what a file now holds, in case the call goes on to run it.
-    pub fn store(&mut self, path: Text, output: Stream, appends: bool) {
-        if path.starts_with("/dev/") || path.contains([WILD, DEEP]) || path == "\0" {
-            return;
+    /// Changes parts of `file`, and notes them in case the call goes on to run it.
+    pub fn update(&mut self, file: &Arg, hunks: Vec<Hunk>, by: Option<usize>) {
+        let (before, after): (String, String) =
+            hunks.iter().map(|(old, new)| (old.as_str(), new.as_str())).unzip();
+        let path = self.resolve(&file.text);
+        if self.written.contains_key(&path) {
+            self.store(path, Stream::lines(["", &after]), true);
+        } else if !self.frame.remote {
+            self.disk.edits.entry(path).or_default().push(hunks.into());
         }
-        let mut stream = match self.written.remove(&path) {
-            Some(earlier) if appends => earlier,
-            // A write that may not be reached may leave the earlier text.
-            Some(mut earlier) if self.frame.branches > 0 && earlier.has_text() => {
-                earlier.or(output);
-                return drop(self.written.insert(path, earlier));
-            }
-            None if appends && self.disk.kind(&path).is_ok() => self.contents(&path),
-            _ => Stream::default(),
-        };
-        self.append(&mut stream, output);
-        self.written.insert(path, stream);
-    }
-
-    /// The text that a write to `path` would replace.
-    pub fn present_text(&mut self, path: &str) -> Option<Arc<str>> {
-        if self.frame.remote || path.contains(UNKNOWN) {
-            return None;
-        }
-        let text = self.disk.text(path, limits::CODE_BYTES)?;
-        self.spend(text.len() / limits::STEP_BYTES / 16).then(|| text.into())
+        let (content, replaced) = (Some(after.into()), Some(before.into()));
+        self.file(file, Access { content, replaced, ..Access::new(Kind::Write, by) });
     }
 
     /// Searches the folder or file `arg`, looking only at the files that `globs` name, if any do.
@@ -171,7 +129,7 @@ impl Lowering<'_> {
             let skipped: Vec<_> = skipped.iter().filter_map(|glob| glob.get(1..)).collect();
             return self.file(arg, Access { skipped: &skipped, ..access });
         }
-        let wanted: Option<Vec<_>> = wanted.into_iter().map(super::shell::expand_braces).collect();
+        let wanted: Option<Vec<_>> = wanted.into_iter().map(braces::expand).collect();
         let wanted = wanted.unwrap_or_default().concat();
         let is_narrow = |glob: &Text| !path::file_name(glob).trim_matches('*').is_empty();
         let path = self.resolve(&arg.text);
@@ -199,11 +157,15 @@ impl Lowering<'_> {
         let action = self.action(Kind::Fetch, host_of(url), by, range);
         self.push(Action { url: Some(url.into()), ..action });
     }
-}
 
-/// Whether `spelt` can only be a folder, so that a link at its end is followed.
-pub fn names_folder(spelt: &str) -> bool {
-    matches!(path::file_name(spelt), "" | "." | "..")
+    /// A path in a tool's arguments, where harnesses expand a leading `~`.
+    pub fn tool_path(&mut self, path: &str) -> Arg {
+        let (home, rest) = match path.strip_prefix('~') {
+            Some(rest) if rest.is_empty() || rest.starts_with('/') => (self.known_home(), rest),
+            _ => (Text::default(), path),
+        };
+        Arg::new(if path.is_empty() { ".".into() } else { home + rest }, 0..0)
+    }
 }
 
 /// The host of a URL, with or without its scheme, in lower case.

@@ -4,11 +4,7 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Lowering;
-use crate::{
-    limits,
-    text::{Text, UNKNOWN},
-};
+use crate::text::Text;
 
 /// Indexes of commands.
 pub type Commands = SmallVec<[usize; 2]>;
@@ -19,13 +15,13 @@ pub fn unknown() -> Text {
 
 #[derive(Clone, Debug, Default)]
 pub struct Stream {
-    pieces: SmallVec<[Piece; 1]>,
+    pub(super) pieces: SmallVec<[Piece; 1]>,
     /// The commands that gave it.
     pub from: Commands,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Piece {
+pub(super) enum Piece {
     Unknown,
     Text(Arc<str>),
     /// What the disk holds at this path. It is read only if it is run, so that no file's contents
@@ -81,59 +77,8 @@ impl Stream {
         self.extend(other);
     }
 
-    fn extend(&mut self, more: Self) {
+    pub(super) fn extend(&mut self, more: Self) {
         self.pieces.extend(more.pieces);
         self.from.extend(more.from);
-    }
-}
-
-impl Lowering<'_> {
-    pub fn append(&mut self, stream: &mut Stream, more: Stream) {
-        if self.spend(more.pieces.len() + more.from.len()) {
-            stream.extend(more);
-        }
-    }
-
-    /// What the file at the absolute `path` holds at this point of the call.
-    pub fn contents(&mut self, path: &str) -> Stream {
-        match self.written.get(path).cloned() {
-            Some(stream) if self.spend(stream.pieces.len() / 16) => stream,
-            _ if path == "/dev/null" => Stream::default(),
-            _ if self.frame.remote => Stream::unknown(Commands::new()),
-            _ => Stream { pieces: smallvec![Piece::File(path.into())], from: Commands::new() },
-        }
-    }
-
-    /// The text of `stream`, in which what comes from the disk is unknown.
-    pub fn written_text(&mut self, stream: &Stream) -> Arc<str> {
-        self.gather(stream, false)
-    }
-
-    /// The text of `stream` when it is run as code, for which files are read.
-    pub fn code_text(&mut self, stream: &Stream) -> Arc<str> {
-        self.gather(stream, true)
-    }
-
-    fn gather(&mut self, stream: &Stream, reads_disk: bool) -> Arc<str> {
-        if let [Piece::Text(only)] = stream.pieces.as_slice() {
-            let is_paid = self.spend(only.len() / limits::STEP_BYTES);
-            return if is_paid { only.clone() } else { unknown().as_str().into() };
-        }
-        let mut text = String::new();
-        for piece in &stream.pieces {
-            let before = text.len();
-            match piece {
-                Piece::Text(piece) => text.push_str(piece),
-                Piece::File(path) if reads_disk => match self.disk.code(path) {
-                    Some(code) => text.push_str(&code),
-                    None => text.push(UNKNOWN),
-                },
-                Piece::File(_) | Piece::Unknown => text.push(UNKNOWN),
-            }
-            if !self.spend(1 + (text.len() - before) / limits::STEP_BYTES) {
-                break;
-            }
-        }
-        text.into()
     }
 }

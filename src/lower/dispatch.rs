@@ -1,0 +1,97 @@
+//! The one place that knows every reader, and which text goes to which.
+
+use std::ops::Range;
+
+use super::{
+    described, operations, patch, programs, scripts, shell,
+    sink::{Arg, Commands, Dialect, Guarded, Outcome, Readers, Run, Scoped, Sink, Source, Stream},
+    sql,
+};
+use crate::{
+    action::{Effects, cause},
+    call::Call,
+    catalog::{Description, Handler, Tongue},
+    host::Host,
+};
+
+pub(crate) fn lower(
+    call: &Call,
+    host: Option<&dyn Host>,
+    described: &[Description],
+    guarded: &dyn Guarded,
+) -> Effects {
+    let readers = Dispatch { described };
+    let mut sink = Sink::new(call, host, guarded, &readers);
+    operations::call_tool(&mut sink);
+    described::describe_tool(&mut sink, described);
+    sink.finish()
+}
+
+struct Dispatch<'a> {
+    described: &'a [Description],
+}
+
+impl Readers for Dispatch<'_> {
+    fn code(
+        &self,
+        sink: &mut Sink<'_>,
+        tongue: Tongue,
+        source: &Source<'_>,
+        run: &Run<'_>,
+    ) -> Outcome {
+        let by = Some(run.index);
+        let unclear = || Outcome::unclear(Stream::unknown(Commands::new()));
+        match tongue {
+            Tongue::Shell => {
+                sink.via(run, |sink| sink.child_process(|sink| shell::script(sink, source, run)))
+            }
+            Tongue::Script(language) => {
+                sink.via(run, |sink| {
+                    scripts::read(sink, language, source, by);
+                    Outcome::default()
+                });
+                unclear()
+            }
+            Tongue::Foreign(_) => {
+                sink.opaque(cause::LANGUAGE, by, Some(source.range));
+                unclear()
+            }
+        }
+    }
+
+    fn line(
+        &self,
+        sink: &mut Sink<'_>,
+        text: &str,
+        range: &Range<usize>,
+        input: &Stream,
+    ) -> Outcome {
+        shell::line(sink, text, range, input)
+    }
+
+    fn sql(
+        &self,
+        sink: &mut Sink<'_>,
+        text: &Arg,
+        file: Option<&str>,
+        dialect: Dialect,
+        by: Option<usize>,
+    ) {
+        sql::read(sink, text, file, dialect, by);
+    }
+
+    fn patch(&self, sink: &mut Sink<'_>, text: &Arg, strip: Option<usize>, by: Option<usize>) {
+        patch::read(sink, text, strip, by);
+    }
+
+    fn program(&self, sink: &mut Sink<'_>, handler: Handler, run: &Run<'_>) -> Option<Outcome> {
+        match handler {
+            Handler::Builtin(builtin) => shell::builtin(sink, builtin, run),
+            _ => programs::handle(sink, handler, run),
+        }
+    }
+
+    fn described(&self, sink: &mut Sink<'_>, run: &Run<'_>) {
+        described::describe_command(sink, self.described, run);
+    }
+}

@@ -1,0 +1,59 @@
+//! What the evaluator is given, and what it finds.
+
+use std::ops::Range;
+
+use crate::{action::Kind, text::Text};
+
+/// What the code can learn as it starts. Any of it may hold the marks of [`crate::text`].
+pub(super) struct Surroundings<'a> {
+    pub cwd: &'a str,
+    pub home: &'a str,
+    /// The script's absolute path; `None` for inline code.
+    pub file: Option<&'a str>,
+    /// The arguments after the script or the code.
+    pub arguments: &'a [Text],
+    /// An environment variable, if it is known.
+    pub variable: &'a dyn Fn(&str) -> Option<Text>,
+}
+
+/// One effect, and the bytes of the code that spell it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Finding {
+    pub range: Range<usize>,
+    pub effect: Effect,
+}
+
+/// Computed parts of any text here are [`crate::text::UNKNOWN`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Effect {
+    /// A read, write or delete. `path` is already resolved.
+    File {
+        kind: Kind,
+        path: Text,
+        recursive: bool,
+        content: Option<String>,
+    },
+    /// A rename, which is judged as `mv` is. Both paths are already resolved.
+    Move {
+        from: Text,
+        to: Text,
+    },
+    /// A command line for `sh -c`, in the absolute folder `cwd`.
+    Shell {
+        command: String,
+        cwd: Text,
+    },
+    /// A program run with no shell.
+    Exec {
+        argv: Vec<Text>,
+        cwd: Text,
+    },
+    Fetch {
+        url: String,
+    },
+    Sql {
+        statements: String,
+    },
+    /// Code that is computed and then run, as by `eval`.
+    Dynamic,
+}

@@ -1,0 +1,45 @@
+//! What every reader reports to. It knows the machine and the catalog, and no language.
+//!
+//! | a reader says | with | in |
+//! |---|---|---|
+//! | run this argv | `invoke`, `run_words` | [`commands`] |
+//! | touch this path or URL | `file`, `write`, `search`, `fetch` | [`files`] |
+//! | run this code | `interpret`, `run_script`, `shell_line`, `sql`, `patch` | [`code`] |
+//! | what is this variable, folder or file? | `variable`, `resolve`, `contents` | [`variables`], [`overlay`] |
+//! | this part is nested, or in a new process | [`Scoped`] | [`scoped`] |
+//! | this cannot be told, or takes work | `opaque`, `fail`, `spend` | [`state`] |
+
+mod access;
+mod arguments;
+mod budget;
+mod choices;
+mod code;
+mod commands;
+mod disk;
+mod files;
+mod frame;
+mod implied;
+mod input;
+mod overlay;
+mod scope;
+mod scoped;
+mod state;
+mod status;
+mod stream;
+mod variables;
+mod wildcards;
+
+pub(super) use self::{
+    access::{Access, Reach},
+    arguments::{Arg, Args, span},
+    budget::Limit,
+    code::is_unknown,
+    frame::Frame,
+    input::{Dialect, Invocation, Run, Source},
+    scope::{Binding, Changes, Function, POSITIONAL, Value},
+    scoped::Scoped,
+    state::{Readers, Sink},
+    status::{Blame, Outcome},
+    stream::{Commands, Stream, unknown},
+};
+pub(crate) use state::Guarded;

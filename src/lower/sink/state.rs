@@ -1,0 +1,266 @@
+//! The sink itself: what it holds, and how it records actions within its budget.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    arguments::Arg,
+    budget::{Budget, Limit},
+    choices::Choices,
+    disk::Disk,
+    frame::Frame,
+    input::{Dialect, Run, Source},
+    scope::{Function, Scope},
+    status::Outcome,
+    stream::Stream,
+};
+use crate::{
+    action::{Action, Code, Effects, Kind, Origin},
+    call::Call,
+    catalog::{Handler, Tongue},
+    host::Host,
+    limits,
+    text::Text,
+};
+
+/// The paths that a policy's refusing rules name.
+pub(crate) trait Guarded {
+    /// Those for actions of `kind` that lie strictly below `folder`, where `.` means `root`. Each
+    /// may hold wildcard marks, and comes with whether the rule guards the whole tree under it.
+    fn below(&self, kind: Kind, folder: &str, root: &str) -> Vec<(Text, bool)>;
+
+    /// The exact file names, guarded in any folder, that `glob` matches.
+    fn names(&self, kind: Kind, glob: &str) -> Vec<Text>;
+}
+
+/// How the sink hands text to the reader of its language, none of which it knows.
+pub trait Readers {
+    /// A program in `tongue`, in a new process of the command of `run`.
+    fn code(
+        &self,
+        sink: &mut Sink<'_>,
+        tongue: Tongue,
+        source: &Source<'_>,
+        run: &Run<'_>,
+    ) -> Outcome;
+
+    /// A command line for the system's shell.
+    fn line(
+        &self,
+        sink: &mut Sink<'_>,
+        text: &str,
+        range: &Range<usize>,
+        input: &Stream,
+    ) -> Outcome;
+
+    /// Statements for a database, which may be the script `file`.
+    fn sql(
+        &self,
+        sink: &mut Sink<'_>,
+        text: &Arg,
+        file: Option<&str>,
+        dialect: Dialect,
+        by: Option<usize>,
+    );
+
+    /// A patch, whose paths lose `strip` folders from the front.
+    fn patch(&self, sink: &mut Sink<'_>, text: &Arg, strip: Option<usize>, by: Option<usize>);
+
+    /// A command whose effects the roles of its arguments do not tell in full.
+    fn program(&self, sink: &mut Sink<'_>, handler: Handler, run: &Run<'_>) -> Option<Outcome>;
+
+    /// What the policy's `describe` statements say of a command.
+    fn described(&self, sink: &mut Sink<'_>, run: &Run<'_>);
+}
+
+/// Takes what readers find in one call, and keeps the machine as the call has left it so far.
+pub struct Sink<'a> {
+    pub call: &'a Call,
+    pub disk: Disk<'a>,
+    pub frame: Frame,
+    pub scope: Scope,
+    pub(super) readers: &'a dyn Readers,
+    pub(super) guarded: &'a dyn Guarded,
+    pub(super) effects: Effects,
+    pub(super) choices: Choices,
+    /// The script files that are running, outermost first.
+    pub(super) scripts: Vec<RunningScript>,
+    /// The functions that are running, outermost first.
+    pub(super) functions: Vec<RunningFunction>,
+    /// What the call has put in each file so far, which overlays the disk.
+    pub(super) written: FxHashMap<Text, Stream>,
+    /// The symbolic links that the call has made, with their targets.
+    pub(super) links: Vec<(Text, Text)>,
+    pub(super) budget: Budget,
+    /// `describe` has a budget of its own, so that it can never crowd another action out.
+    pub(super) described_budget: Budget,
+}
+
+#[derive(PartialEq)]
+pub(super) struct RunningScript {
+    pub file: Text,
+    pub arguments: Vec<Text>,
+}
+
+pub(super) struct RunningFunction {
+    pub function: Function,
+    /// How many branches were open when it was called.
+    pub branches: usize,
+    pub arguments: usize,
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(
+        call: &'a Call,
+        host: Option<&'a dyn Host>,
+        guarded: &'a dyn Guarded,
+        readers: &'a dyn Readers,
+    ) -> Self {
+        Self {
+            call,
+            disk: Disk::new(host, &call.workspace),
+            frame: Frame::default(),
+            scope: Scope::default(),
+            readers,
+            guarded,
+            // Most calls have one or two commands, and the allocator is quickest with small blocks.
+            effects: Effects { commands: Vec::with_capacity(2), ..Effects::default() },
+            choices: Choices::default(),
+            scripts: Vec::new(),
+            functions: Vec::new(),
+            written: FxHashMap::default(),
+            links: Vec::new(),
+            budget: Budget::FULL,
+            described_budget: Budget::FULL,
+        }
+    }
+
+    pub fn finish(self) -> Effects {
+        let Self { mut effects, disk, .. } = self;
+        effects.folds_case =
+            effects.actions.iter().any(|action| action.kind.has_path()) && disk.folds_case();
+        effects.failure = effects.failure.or(disk.into_failure());
+        effects
+    }
+
+    /// What has been found so far.
+    pub fn effects(&self) -> &Effects {
+        &self.effects
+    }
+
+    /// Takes the first `# why:` comment for the call's reason, unless it is in a script.
+    pub fn attribute(&mut self, reason: Option<String>) {
+        if self.effects.attribution.is_none() && self.scripts.is_empty() {
+            self.effects.attribution = reason;
+        }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.budget.steps == 0
+    }
+
+    /// Notes that the actions are not all known. The first cause is the one reported.
+    pub fn fail(&mut self, cause: impl ToString) {
+        self.effects.failure.get_or_insert_with(|| cause.to_string());
+    }
+
+    /// Takes `steps` from the budget; `false` once it is gone.
+    pub fn spend(&mut self, steps: usize) -> bool {
+        self.budget.steps = self.budget.steps.saturating_sub(steps);
+        if self.budget.steps == 0 {
+            self.run_out(Limit::Steps);
+        }
+        self.budget.steps > 0
+    }
+
+    /// Takes a step, and those that changes to the scope have cost; `false` once none are left.
+    pub fn take_step(&mut self) -> bool {
+        let debt = std::mem::take(&mut self.scope.debt);
+        self.spend(1 + debt)
+    }
+
+    fn run_out(&mut self, limit: Limit) {
+        self.fail(limit);
+        self.budget.steps = 0;
+        // The call is refused in any case, and judging every action would keep it waiting.
+        if let Some(kept) = self.budget.kept.take() {
+            self.effects.actions.truncate(kept);
+        }
+    }
+
+    /// Gives the call's next command a small budget if an earlier one used up all, so that passing
+    /// a limit does not turn a block into an ask.
+    pub fn revive(&mut self, is_last: bool) {
+        let is_owed = is_last || self.budget.neighbours > 0;
+        if self.budget.steps == 0 && self.frame.depth == 0 && is_owed {
+            self.budget = Budget {
+                steps: limits::STEPS / 256,
+                actions: self.budget.actions.max(limits::ACTIONS / 256),
+                neighbours: self.budget.neighbours.saturating_sub(1),
+                kept: None,
+            };
+        }
+    }
+
+    /// Keeps `text` for actions to point into. It is the script `file`, or is spelt at `range`.
+    pub fn add_code(
+        &mut self,
+        text: &str,
+        file: Option<&str>,
+        range: &Range<usize>,
+    ) -> Option<usize> {
+        if text.len() > limits::CODE_BYTES {
+            self.fail(Limit::Size);
+            return None;
+        }
+        if !self.spend(1 + text.len() / limits::STEP_BYTES) {
+            return None;
+        }
+        let code = Code { file: file.map(Text::from), text: text.into(), from: self.origin(range) };
+        self.effects.codes.push(code);
+        Some(self.effects.codes.len() - 1)
+    }
+
+    fn origin(&self, range: &Range<usize>) -> Option<Origin> {
+        self.frame.code.map(|code| Origin { code, range: range.clone() })
+    }
+
+    /// An action of the command `by`, spelt at `range`, in the present frame.
+    pub fn action(
+        &self,
+        kind: Kind,
+        subject: impl Into<Text>,
+        by: Option<usize>,
+        range: &Range<usize>,
+    ) -> Action {
+        Action {
+            by,
+            origin: self.origin(range),
+            remote: self.frame.remote,
+            scripted: self.frame.from_disk,
+            untrusted: self.frame.untrusted,
+            ..Action::new(kind, subject)
+        }
+    }
+
+    pub fn push(&mut self, action: Action) {
+        if self.budget.actions == 0 {
+            return self.run_out(Limit::Actions);
+        }
+        // A `describe` must never cost the call an action.
+        if self.budget.actions == limits::ACTIONS - limits::JUDGED_PAST_A_LIMIT
+            && !self.frame.is_described
+        {
+            self.budget.kept = Some(self.effects.actions.len());
+        }
+        self.budget.actions -= 1;
+        self.effects.actions.push(action);
+    }
+
+    pub fn opaque(&mut self, cause: &'static str, by: Option<usize>, range: Option<&Range<usize>>) {
+        let mut action = self.action(Kind::Opaque, cause, by, range.unwrap_or(&(0..0)));
+        action.origin = action.origin.filter(|_| range.is_some());
+        self.push(action);
+    }
+}
