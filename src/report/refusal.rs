@@ -14,29 +14,53 @@ const MOST_REASONS: usize = 10;
 
 impl fmt::Display for Decision {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const NOT_A_FAULT: &str = "That is a policy decision, not a tool failure.";
-        match self.verdict {
+        let opening = match self.verdict {
             Verdict::Pass => return Ok(()),
-            Verdict::Warn => {
-                write!(f, "Policy warning: this call is allowed, but a rule objects to it.")
-            }
-            Verdict::Ask => write!(f, "This call needs a person's approval. {NOT_A_FAULT}"),
-            Verdict::Block if self.declined => {
-                write!(f, "A person declined this call. {NOT_A_FAULT}")
-            }
-            Verdict::Block => write!(f, "This call is blocked. {NOT_A_FAULT}"),
-        }?;
+            Verdict::Warn => "Policy warning: this call is allowed, but a rule objects to it.",
+            Verdict::Ask => "This call needs a person's approval.",
+            Verdict::Block if self.declined => "A person declined this call.",
+            Verdict::Block => "This call is blocked.",
+        };
+        f.write_str(opening)?;
+        let framing = self.framing();
+        if let Some((cause, _)) = framing {
+            write!(f, " {cause}")?;
+        }
         if self.error.is_some() || !self.reasons.is_empty() {
             write!(f, "\n\n{}", self.objections())?;
         }
-        if self.verdict.refuses() {
-            f.write_str("\n\nDo not look for another way to the same effect. If it is needed, say why to the user.")?;
-        }
-        Ok(())
+        framing.map_or(Ok(()), |(_, next_step)| write!(f, "\n\n{next_step}"))
     }
 }
 
 impl Decision {
+    /// What a refusal says of its cause before the objections, and of the next step after them.
+    fn framing(&self) -> Option<(&'static str, &'static str)> {
+        const DECIDED: &str = "That is a policy decision, not a tool failure.";
+        let shown = self.reasons.iter().take(MOST_REASONS);
+        let mut refusing = shown.filter(|reason| reason.verdict.refuses()).peekable();
+        let advises =
+            |reason: &Reason| reason.rule.instead().or(reason.rule.try_command()).is_some();
+        if !self.verdict.refuses() {
+            None
+        } else if self.error.is_some() && !self.declined && refusing.peek().is_none() {
+            Some((
+                "No rule refused it, but it could not be checked.",
+                "If the cause is in your call, mend it. If not, tell the user, and do not work around the check.",
+            ))
+        } else if refusing.any(advises) {
+            Some((
+                DECIDED,
+                "Follow that advice, and do not work around the rule. If only this call will do, say why to the user.",
+            ))
+        } else {
+            Some((
+                DECIDED,
+                "Do not look for another way to the same effect. If it is needed, say why to the user.",
+            ))
+        }
+    }
+
     /// The message without the sentences that address the agent: what to show the person who
     /// answers an [`Ask`](Verdict::Ask).
     pub fn objections(&self) -> String {
@@ -73,14 +97,15 @@ impl fmt::Display for Reason {
             write!(f, " and {} more", self.more)?;
         }
         let rule = &self.rule;
-        for (name, text) in [
-            ("because:", rule.because()),
-            ("instead:", rule.instead()),
-            ("try:", rule.try_command()),
-            ("owner:", rule.owner()),
+        for (name, text, remark) in [
+            ("because:", rule.because(), ""),
+            ("instead:", rule.instead(), ""),
+            // Its author never saw this call, so any file or branch that it names may be another.
+            ("try:", rule.try_command(), "  # an example: adapt it to your call"),
+            ("owner:", rule.owner(), ""),
         ] {
             if let Some(text) = text {
-                write!(f, "\n  {name:8} {}", Indented(text))?;
+                write!(f, "\n  {name:8} {}{remark}", Indented(text))?;
             }
         }
         Ok(())
