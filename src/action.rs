@@ -21,6 +21,18 @@ pub(crate) struct Effects {
     pub folds_case: bool,
     /// Why the list may be incomplete: a limit passed or a host error. The call then at least asks.
     pub failure: Option<String>,
+    /// Kept only by [`crate::lower::spell`].
+    pub spelt: Option<Spelling>,
+}
+
+/// Where each word of a call is spelt, for redaction.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Spelling {
+    /// For each of [`Effects::commands`], its expanded words, program first, with their ranges in
+    /// the code of its `exec` action.
+    pub words: Vec<Vec<(Text, Range<usize>)>>,
+    /// Each heredoc's body and here-string, expanded.
+    pub texts: Vec<(Text, Origin)>,
 }
 
 impl Effects {

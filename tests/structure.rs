@@ -10,7 +10,7 @@ use std::{
 };
 
 /// Groups of files that call each other because the grammar that they read is recursive.
-const RECURSIVE_GRAMMARS: &[&[&str]] = &[];
+const RECURSIVE_GRAMMARS: &[&[&str]] = &[&["src/lower/shell/parse.rs", "src/lower/shell/words.rs"]];
 
 #[test]
 #[ignore = "some circles remain"]

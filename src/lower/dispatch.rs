@@ -8,10 +8,11 @@ use super::{
     sql,
 };
 use crate::{
-    action::{Effects, cause},
+    action::{Effects, Kind, cause},
     call::Call,
     catalog::{Description, Handler, Tongue},
     host::Host,
+    text::Text,
 };
 
 pub(crate) fn lower(
@@ -25,6 +26,26 @@ pub(crate) fn lower(
     operations::call_tool(&mut sink);
     described::describe_tool(&mut sink, described);
     sink.finish()
+}
+
+/// The call's commands on its text alone, with where each word is spelt.
+pub(crate) fn spell(call: &Call) -> Effects {
+    let mut sink = Sink::new(call, None, &Unguarded, &Dispatch { described: &[] });
+    sink.keep_spelling();
+    operations::call_tool(&mut sink);
+    sink.finish()
+}
+
+struct Unguarded;
+
+impl Guarded for Unguarded {
+    fn below(&self, _: Kind, _: &str, _: &str) -> Vec<(Text, bool)> {
+        Vec::new()
+    }
+
+    fn names(&self, _: Kind, _: &str) -> Vec<Text> {
+        Vec::new()
+    }
 }
 
 struct Dispatch<'a> {

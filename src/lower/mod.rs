@@ -18,4 +18,7 @@ mod shell;
 mod sink;
 mod sql;
 
-pub(crate) use self::{dispatch::lower, sink::Guarded};
+pub(crate) use self::{
+    dispatch::{lower, spell},
+    sink::Guarded,
+};

@@ -178,6 +178,7 @@ impl Shell<'_, '_> {
             let (mut sources, mut opened) = (Sources::new(outer), None);
             if redirect.kind == Redirection::Text {
                 let text = self.expand_text(&redirect.word, &mut sources);
+                self.sink.spell_text(&text, &redirect.word.range);
                 opened = Some(Stream::text(text.as_str(), sources.from));
             } else {
                 for mut path in

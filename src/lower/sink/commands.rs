@@ -101,6 +101,10 @@ impl Sink<'_> {
         );
         let index = self.effects.commands.len();
         self.effects.commands.push(command);
+        if let Some(spelt) = &mut self.effects.spelt {
+            let words = invocation.words.iter().map(|word| (word.text.clone(), word.range.clone()));
+            spelt.words.push(words.collect());
+        }
         let unresolved = invocation.words.iter().any(|word| word.text.contains(UNKNOWN));
         self.push(Action {
             unresolved,

@@ -16,7 +16,7 @@ use super::{
     stream::Stream,
 };
 use crate::{
-    action::{Action, Code, Effects, Kind, Origin},
+    action::{Action, Code, Effects, Kind, Origin, Spelling},
     call::Call,
     catalog::{Handler, Tongue},
     host::Host,
@@ -142,6 +142,18 @@ impl<'a> Sink<'a> {
             effects.actions.iter().any(|action| action.kind.has_path()) && disk.folds_case();
         effects.failure = effects.failure.or(disk.into_failure());
         effects
+    }
+
+    /// Has the sink keep where each word is spelt.
+    pub fn keep_spelling(&mut self) {
+        self.effects.spelt = Some(Spelling::default());
+    }
+
+    /// Notes a heredoc or here-string.
+    pub fn spell_text(&mut self, text: &Text, range: &Range<usize>) {
+        if let (Some(origin), Some(spelt)) = (self.origin(range), &mut self.effects.spelt) {
+            spelt.texts.push((text.clone(), origin));
+        }
     }
 
     /// What has been found so far.
