@@ -1,7 +1,12 @@
 //! The README and the book against the product: every policy in them compiles, every `policy`
-//! command prints what they show, and every link leads somewhere.
+//! command prints what they show, every excerpt is true to its file, and every link leads somewhere.
 //!
-//! `UPDATE_BOOK=1 cargo test --test book` rewrites the output. Read the changes before keeping them.
+//! An excerpt is a block under `<!-- from PATH -->`, with the path from the repository's root.
+//! `PATH:NAME` takes the lines between `ANCHOR: NAME` and `ANCHOR_END: NAME`, and `PATH:3:` those
+//! from line 3.
+//!
+//! `UPDATE_BOOK=1 cargo test --test book` rewrites output and excerpts. Read the changes before
+//! keeping them.
 #![cfg(feature = "cli")]
 
 mod common;
@@ -20,43 +25,89 @@ fn pages() -> Vec<(PathBuf, String)> {
     chapters.chain([root.join("README.md")]).map(read).collect()
 }
 
-/// The page cut at its fences: prose, then a block with its language on the first line, and so on.
-fn pieces(page: &str) -> impl Iterator<Item = (Option<&str>, &str)> {
-    page.split("\n```").enumerate().map(|(index, piece)| match index % 2 {
-        0 => (None, piece),
-        _ => piece
-            .split_once('\n')
-            .map_or((Some(piece), ""), |(language, body)| (Some(language), body)),
+/// Prose, or a fenced block.
+struct Piece<'a> {
+    language: Option<&'a str>,
+    text: &'a str,
+    /// What the comment above a block says that it is taken from.
+    origin: Option<&'a str>,
+}
+
+fn pieces(page: &str) -> impl Iterator<Item = Piece<'_>> {
+    let mut origin = None;
+    page.split("\n```").enumerate().map(move |(index, piece)| {
+        if index % 2 == 0 {
+            let marker =
+                piece.trim_end().lines().last().and_then(|line| line.strip_prefix("<!-- from "));
+            origin = marker.and_then(|rest| rest.strip_suffix(" -->"));
+            return Piece { language: None, text: piece, origin: None };
+        }
+        let (language, text) = piece.split_once('\n').unwrap_or((piece, ""));
+        Piece { language: Some(language), text, origin }
     })
 }
 
-/// Makes `block`, or the file that it includes, the project's policy.
-fn set_policy(sandbox: &Sandbox, page: &Path, block: &str) {
-    let included =
-        block.trim().strip_prefix("{{#include ").and_then(|rest| rest.strip_suffix("}}"));
-    let text = included.map_or(block.to_owned(), |file| {
-        let file = page.with_file_name(file.split(':').next().unwrap());
-        for sibling in fs::read_dir(file.parent().unwrap()).unwrap().map(|entry| entry.unwrap()) {
-            if sibling.path().extension().is_some_and(|extension| extension == "txt") {
-                sandbox.write(sibling.file_name(), fs::read(sibling.path()).unwrap());
-            }
+/// The file that `origin` names, and the part of it.
+fn located(origin: &str) -> (PathBuf, &str) {
+    let (file, part) = origin.split_once(':').unwrap_or((origin, "1:"));
+    (Path::new(env!("CARGO_MANIFEST_DIR")).join(file), part)
+}
+
+fn excerpt(origin: &str) -> String {
+    let (file, part) = located(origin);
+    let text = fs::read_to_string(file).unwrap_or_else(|error| panic!("{origin}: {error}"));
+    let all: Vec<_> = text.lines().collect();
+    let mark = |word: &str| {
+        let found = all.iter().position(|line| line.ends_with(&format!("{word}: {part}")));
+        found.unwrap_or_else(|| panic!("{origin}: there is no such {word}"))
+    };
+    let range = match part.strip_suffix(':') {
+        Some(first) => first.parse::<usize>().unwrap() - 1..all.len(),
+        None => mark("ANCHOR")..mark("ANCHOR_END"),
+    };
+    let lines = all[range]
+        .iter()
+        .filter(|line| !line.contains("ANCHOR: ") && !line.contains("ANCHOR_END: "));
+    let indents = lines.clone().filter_map(|line| line.find(|c| c != ' '));
+    let indent = indents.min().unwrap_or_default();
+    lines.map(|line| line.get(indent..).unwrap_or_default()).collect::<Vec<_>>().join("\n")
+}
+
+/// Makes `block` the project's policy, with the lists that lie beside its origin.
+fn set_policy(sandbox: &Sandbox, block: &Piece<'_>) {
+    let Some(origin) = block.origin else {
+        sandbox.write("policy.pf", format!("{}\n", block.text));
+        return;
+    };
+    let (file, _) = located(origin);
+    for sibling in fs::read_dir(file.parent().unwrap()).unwrap().map(|entry| entry.unwrap()) {
+        if sibling.path().extension().is_some_and(|extension| extension == "txt") {
+            sandbox.write(sibling.file_name(), fs::read(sibling.path()).unwrap());
         }
-        fs::read_to_string(file).unwrap()
-    });
-    sandbox.write("policy.pf", text + "\n");
+    }
+    sandbox.write("policy.pf", fs::read(file).unwrap());
+}
+
+/// A code host shows the pages as they are stored.
+#[test]
+fn no_page_needs_mdbook_to_be_read() {
+    for (path, page) in pages() {
+        assert!(!page.contains("{{#"), "{}: use `<!-- from PATH -->`", path.display());
+    }
 }
 
 #[test]
 fn every_policy_compiles_and_its_samples_hold() {
     let mut checked = 0;
     for (path, page) in pages() {
-        for (language, block) in pieces(&page)
-            .filter(|(language, _)| matches!(language, Some("pf" | "pf,broken" | "pf,user")))
+        for piece in pieces(&page)
+            .filter(|piece| matches!(piece.language, Some("pf" | "pf,broken" | "pf,user")))
         {
+            let Piece { language, text: block, .. } = piece;
             let sandbox = Sandbox::new();
             match language {
                 Some("pf,user") => drop(sandbox.write_user_policy(block)),
-                _ => set_policy(&sandbox, &path, block),
+                _ => set_policy(&sandbox, &piece),
             }
             // The page of lints shows policies whose samples fail on purpose.
             let ran = sandbox.run(&[if path.ends_with("lints.md") { "table" } else { "test" }], "");
@@ -92,18 +143,19 @@ fn replay(sandbox: &Sandbox, block: &str) -> String {
 }
 
 #[test]
-fn every_command_prints_what_is_shown() {
+fn every_command_and_excerpt_is_as_shown() {
     for (path, page) in pages() {
         let sandbox = Sandbox::new();
         let mut fresh = Vec::new();
-        for (language, block) in pieces(&page) {
+        for piece in pieces(&page) {
+            let Piece { language, text: block, origin } = piece;
             if matches!(language, Some("pf" | "pf,broken")) {
-                set_policy(&sandbox, &path, block);
+                set_policy(&sandbox, &piece);
             }
             let now = if language == Some("console") {
                 replay(&sandbox, block)
             } else {
-                block.to_owned()
+                origin.map_or_else(|| block.to_owned(), excerpt)
             };
             assert!(
                 now == block || env::var_os("UPDATE_BOOK").is_some(),
@@ -127,9 +179,9 @@ fn every_link_leads_to_a_file_and_a_heading() {
         kept.collect::<String>().trim().to_lowercase().replace(' ', "-")
     };
     for (path, page) in pages() {
-        let prose = pieces(&page).filter(|(language, _)| language.is_none());
+        let prose = pieces(&page).filter(|piece| piece.language.is_none());
         let links = prose
-            .flat_map(|(_, text)| text.split("](").skip(1))
+            .flat_map(|piece| piece.text.split("](").skip(1))
             .filter_map(|rest| rest.split(')').next());
         for link in links.filter(|link| !link.starts_with("http")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
