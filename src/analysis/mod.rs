@@ -11,8 +11,10 @@ mod liveness;
 mod reach;
 mod set;
 mod shape;
+mod sparing;
 
 pub(crate) use self::{
     liveness::Liveness,
     reach::{Cover, Reach},
+    sparing::sparing_tables,
 };

@@ -136,7 +136,10 @@ impl Compiler<'_> {
             Root::File(path) | Root::Project(path) => (self.loader.target(&path, None), None),
         };
         match self.loader.load(&target, text) {
-            Ok(number) => self.file(number, target),
+            Ok(number) => {
+                self.outline.layers.push(number);
+                self.file(number, target);
+            }
             Err(failure) => self.errors.push(failure.report(&target, None)),
         }
     }

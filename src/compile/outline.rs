@@ -10,6 +10,8 @@ use crate::{
 
 #[derive(Debug, Default)]
 pub(crate) struct Outline {
+    /// The number of each top-level file. The sources up to the next one belong to it.
+    pub layers: Vec<usize>,
     /// One for each row of the table.
     pub rules: Vec<RuleSite>,
     pub tables: Vec<TableSite>,

@@ -184,14 +184,30 @@ impl<'a> Linter<'a> {
         self.liveness.get_or_init(|| self.reach.liveness())[rule.number]
     }
 
+    /// The number of the top-level file that `span` belongs to, such as the user's or the project's.
+    pub fn layer(&self, span: Span) -> usize {
+        self.outline.layers.iter().copied().rfind(|&top| top <= span.file()).unwrap_or_default()
+    }
+
+    pub fn layer_name(&self, span: Span) -> &'a str {
+        self.sources.get(self.layer(span)).map_or("", |source| &source.name)
+    }
+
     /// How to put a rule above or below `other`, which may be in another file.
     pub fn beside(&self, rule: Site<'_>, other: Site<'_>) -> String {
+        let (head, source) = (other.row.head, other.row.rule.source());
         match rule.file() == other.file() {
-            true => format!("line {}", other.row.rule.line()),
-            false if other.file() > rule.file() => {
-                format!("the `include` that brings in {}", other.row.rule.source())
+            false
+                if self.layer(head) != self.layer(rule.row.head)
+                    && self.layer(head) != other.file() =>
+            {
+                format!("the `include` in {} that brings in {source}", self.layer_name(head))
             }
-            false => format!("line {} of {}", other.row.rule.line(), other.row.rule.source()),
+            true => format!("line {}", other.row.rule.line()),
+            false if other.file() > rule.file() || self.is_std(head) => {
+                format!("the `include` that brings in {source}")
+            }
+            false => format!("line {} of {source}", other.row.rule.line()),
         }
     }
 }

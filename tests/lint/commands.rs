@@ -108,11 +108,61 @@ fn a_fault_in_a_file_that_two_policies_include_is_reported_once() {
 }
 
 #[test]
-fn lint_sees_neither_the_users_policy_nor_the_projects_files() {
+fn samples_see_neither_the_users_policy_nor_the_projects_files() {
     let policy = "ask exec \"git push\"\ntest pass \"ls\"\ntest pass \"sh go.sh\"\n";
     let sandbox = project(&[("policy.pf", policy), ("go.sh", "git push")]);
-    sandbox.write_user_policy("block quick all");
-    assert_eq!(run(&sandbox, "lint --strict"), (0, "policy.pf: no findings\n".into()));
+    sandbox.write_user_policy("ask quick all");
+    let both = "~/.config/toolpf/policy.pf, policy.pf: no findings\n";
+    assert_eq!(run(&sandbox, "lint --strict"), (0, both.into()));
+}
+
+#[test]
+fn the_users_file_is_linted_unless_files_are_named() {
+    let sandbox = project(&[]);
+    sandbox.write_user_policy("blok all\n");
+    for _with_and_without_a_project_file in 0..2 {
+        let (code, text) = run(&sandbox, "lint --format short");
+        assert!(code == 1 && text.starts_with("~/.config/toolpf/policy.pf:1:1: error"), "{text}");
+        sandbox.write("policy.pf", "ask exec\n");
+    }
+    assert_eq!(run(&sandbox, "lint policy.pf"), (0, "policy.pf: no findings\n".into()));
+}
+
+#[test]
+fn an_empty_file_is_found_where_it_replaces_the_default() {
+    let sandbox = project(&[("policy.pf", ""), ("part.pf", "")]);
+    let found = |args| run(&sandbox, &format!("lint --format short{args}")).1;
+    assert!(found("").starts_with("policy.pf:1:1: warning[empty-policy]"));
+    assert_eq!(found(" part.pf"), "");
+    sandbox.write_user_policy("include \"std:default\"\n");
+    assert_eq!(found(""), "");
+    sandbox.write_user_policy("trust { \"~/app\" }\n");
+    sandbox.write("policy.pf", "ask exec\n");
+    assert!(found("").starts_with("~/.config/toolpf/policy.pf:1:1: warning[empty-policy]"));
+}
+
+#[test]
+fn an_exception_that_the_users_file_makes_void_is_found() {
+    let sandbox = project(&[]);
+    sandbox.write_user_policy("include \"std:default\"\ntrust { \"~/app\" }\n");
+    for (first, expected) in [
+        (r#"pass quick read "./.env.test""#, Some("futile-exception")),
+        (r#"pass quick exec "git stash drop""#, Some("unreachable-rule")),
+        (r#"table <std.build-output> { "./scratch/**" }"#, Some("late-addition")),
+        (r#"table <std.build-output> { "./a/**" } # lint: allow late-addition: for others"#, None),
+        (r#"table <std.lockfiles> { "tool.lock" }"#, None),
+        ("", None),
+    ] {
+        sandbox.write("policy.pf", format!("{first}\ninclude \"std:default\"\n"));
+        let (_, text) = run(&sandbox, "lint");
+        let is_right = match expected {
+            Some(name) => {
+                text.contains(name) && text.contains("`include` in ~/.config/toolpf/policy.pf")
+            }
+            None => text.ends_with("no findings\n"),
+        };
+        assert!(is_right, "{first}: {text}");
+    }
 }
 
 #[test]

@@ -39,14 +39,12 @@ fn check(linter: &Linter<'_>) {
         else {
             continue;
         };
+        let first = if rule.row.quick { "" } else { "write `pass quick` and " };
         linter.report(
             LINT.warning("this exception cannot lift the quick rule above it")
                 .label(rule.row.head, "only what would pass anyway gets this far")
                 .label(quick.row.head, "this rule ends evaluation first")
-                .advice(format!(
-                    "write `pass quick` and move this rule above {}",
-                    linter.beside(rule, quick)
-                )),
+                .advice(format!("{first}move this rule above {}", linter.beside(rule, quick))),
         );
     }
 }

@@ -1,4 +1,6 @@
-//! - **Finds:** an addition to a table that comes after the last use of that table.
+//! - **Finds:** an addition to a table that comes after the last use of that table. Also an
+//!   addition in a project's file to a `std.` table that spares calls, if your own file has already
+//!   included the rules that use it.
 //! - **Why:** a rule sees a table as it stands on the rule's own line, so that nothing appended can
 //!   loosen it.
 //!
@@ -16,11 +18,37 @@
 //! ask read <keys>
 //! ```
 
-use crate::lint::{Lint, Linter};
+use crate::{
+    analysis,
+    lint::{Lint, Linter},
+};
 
 pub(super) const LINT: Lint = Lint { name: "late-addition", check };
 
 fn check(linter: &Linter<'_>) {
+    after_the_last_use(linter);
+    after_an_earlier_layer(linter);
+}
+
+/// Each top-level file has its own tables, so the earlier file's rules go on refusing.
+fn after_an_earlier_layer(linter: &Linter<'_>) {
+    let sparing = analysis::sparing_tables(linter.table);
+    for table in linter.outline.tables.iter().filter(|table| table.name.starts_with("<std.")) {
+        let Some(&used) = sparing.get(table.name.as_str()) else { continue };
+        let earlier = linter.layer_name(used);
+        for &addition in table.additions.iter().filter(|&&at| linter.layer(used) < linter.layer(at))
+        {
+            linter.report(
+                LINT.warning(format!("the rules from {earlier} do not see this addition to `{}`", table.name))
+                    .label(addition, "what it would spare is still refused")
+                    .label(used, "this rule has its own copy of the table")
+                    .advice(format!("tables do not cross between the two files: add it above the `include` in {earlier}")),
+            );
+        }
+    }
+}
+
+fn after_the_last_use(linter: &Linter<'_>) {
     for table in &linter.outline.tables {
         let (Some(seen), Some(last_use)) = (table.seen, table.last_use) else { continue };
         for addition in table.additions.iter().skip(seen) {

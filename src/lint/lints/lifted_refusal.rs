@@ -18,7 +18,10 @@
 
 use crate::{
     analysis::Liveness,
-    lint::{Lint, Linter, Site, lints::overridden_rule},
+    lint::{
+        Lint, Linter, Site,
+        lints::{blanket_pass, overridden_rule},
+    },
     verdict::Verdict,
 };
 
@@ -28,13 +31,17 @@ pub(super) const LINT: Lint = Lint { name: "lifted-refusal", check };
 const SHOWN: usize = 3;
 
 fn check(linter: &Linter<'_>) {
-    let is_reported = |rule| match linter.liveness(rule) {
-        Liveness::Unmatched(_) | Liveness::Unreachable(_) => true,
+    let is_reported = |rule: Site<'_>| match linter.liveness(rule) {
+        Liveness::Unmatched(_) => true,
+        Liveness::Unreachable(quick) => {
+            linter.shows(rule.row.head) || linter.rule(quick).row.verdict != Some(Verdict::Pass)
+        }
         _ => overridden_rule::overrider(linter, rule).is_some(),
     };
     let refusals: Vec<_> =
         linter.rules().filter(|&rule| rule.refuses() && !is_reported(rule)).collect();
     let passes = linter.own_rules().filter(|rule| rule.row.verdict == Some(Verdict::Pass));
+    let passes = passes.filter(|&pass| !blanket_pass::is_blanket(linter, pass));
     for pass in passes.filter(|&pass| linter.liveness(pass) == Liveness::Live) {
         let voids = |refusal: Site<'_>| {
             refusal.file() == pass.file()

@@ -1,7 +1,9 @@
 //! Every lint. A new one is a file here, and a line in one of these lists.
 
 mod bad_allow;
+mod blanket_pass;
 mod contradictory_conditions;
+mod empty_policy;
 mod failed_sample;
 mod failed_test;
 mod foreign_pattern;
@@ -32,7 +34,9 @@ use super::Lint;
 
 /// Those that only read the policy.
 pub(super) const STATIC: &[Lint] = &[
+    blanket_pass::LINT,
     contradictory_conditions::LINT,
+    empty_policy::LINT,
     foreign_pattern::LINT,
     futile_exception::LINT,
     futile_update::LINT,

@@ -1,17 +1,18 @@
 //! `policy lint`: compiles policies, looks for rules that mislead, and runs their samples.
 
+pub mod layers;
 pub mod roots;
 
 use std::{
-    collections::HashSet,
     io::{self, BufWriter, Write},
     path::PathBuf,
     process::ExitCode,
 };
 
-use toolpf::{Diagnostics, Severity};
+use toolpf::Severity;
 
-use crate::{output, project::POLICY_FILE, setup::Options};
+use self::roots::Report;
+use crate::{output, setup::Options};
 
 /// Find mistakes in a policy, and run its samples
 #[derive(clap::Args)]
@@ -24,7 +25,8 @@ A file that a policy.pf or another FILE includes is linted as part of it.
 To silence a finding, put `# lint: allow NAME: reason` above its rule.
 Exits with 1 if there is an error.")]
 pub struct Args {
-    /// Policy files, or std:NAME [default: the project's policy.pf, else std:default]
+    /// Policy files, or std:NAME [default: the user's file and the project's; with neither,
+    /// std:default]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// How to print findings
@@ -45,21 +47,14 @@ enum Format {
     Json,
 }
 
-pub fn run(Args { mut files, format, strict }: Args) -> anyhow::Result<ExitCode> {
+pub fn run(Args { files, format, strict }: Args) -> anyhow::Result<ExitCode> {
     let options = Options::default();
     let project = options.project(None);
-    if files.is_empty() {
-        files = roots::or_default([project.join(POLICY_FILE)]);
-    }
-    let roots = roots::of(&files, &project, &options.workspace_at(&project))?;
-    let lint = |root: &roots::Root| {
-        root.policy.as_ref().map_or_else(Diagnostics::clone, |policy| policy.lint())
+    let workspace = options.workspace_at(&project);
+    let Report { names, findings } = match files.is_empty() {
+        true => layers::lint(&project, &workspace)?,
+        false => Report::of(&roots::of(&files, &project, &workspace)?),
     };
-    let reports: Vec<_> = roots.iter().map(lint).collect();
-    // Several policies may include one file.
-    let mut seen = HashSet::new();
-    let findings: Diagnostics =
-        reports.iter().flatten().filter(|found| seen.insert(found.summary())).cloned().collect();
     let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error).count();
 
     let mut out = BufWriter::new(io::stdout().lock());
@@ -68,7 +63,6 @@ pub fn run(Args { mut files, format, strict }: Args) -> anyhow::Result<ExitCode>
             if !findings.is_empty() {
                 writeln!(out, "{}", findings.render(output::colour()))?;
             }
-            let names: Vec<_> = roots.iter().map(|root| root.name.as_str()).collect();
             writeln!(
                 out,
                 "{}: {}",

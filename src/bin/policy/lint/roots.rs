@@ -4,13 +4,13 @@
 use std::{
     cmp::Reverse,
     collections::BTreeSet,
-    io,
+    env, io,
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
 
 use anyhow::Context;
-use toolpf::{Diagnostics, Host, Machine, Policy, PolicyBuilder, Workspace};
+use toolpf::{Diagnostic, Diagnostics, Host, Machine, Policy, PolicyBuilder, Workspace};
 
 use crate::project::{self, POLICY_FILE};
 
@@ -21,7 +21,7 @@ const SAMPLE_SELF: [&str; 3] = [
     "/home/dev/.local/state/toolpf",
 ];
 
-/// A top-level policy, compiled without the user's file.
+/// A top-level policy, compiled by itself.
 pub struct Root {
     pub name: String,
     pub policy: Result<Policy, Diagnostics>,
@@ -32,13 +32,43 @@ pub struct Root {
 impl Root {
     pub fn compile(file: &Path, project: &Path, workspace: &Workspace) -> Self {
         let recorder = Recorder(Mutex::new(BTreeSet::from([identity(file)])));
-        let builder = Policy::builder().loader(&recorder).workspace(workspace).file(file);
-        let policy = SAMPLE_SELF.into_iter().fold(builder, PolicyBuilder::protect).build();
-        let name = file.strip_prefix(project).unwrap_or(file).display().to_string();
+        let policy = builder(&recorder, workspace).file(file).build();
+        let in_home = || Some(Path::new("~").join(file.strip_prefix(env::home_dir()?).ok()?));
+        let in_project = file.strip_prefix(project).ok().map(Path::to_owned);
+        let name = in_project.or_else(in_home).as_deref().unwrap_or(file).display().to_string();
         Self {
             name,
             policy,
             files: recorder.0.into_inner().unwrap_or_else(PoisonError::into_inner),
+        }
+    }
+}
+
+pub fn builder<'a>(loader: &'a dyn Host, workspace: &Workspace) -> PolicyBuilder<'a> {
+    let builder = Policy::builder().loader(loader).workspace(workspace);
+    SAMPLE_SELF.into_iter().fold(builder, PolicyBuilder::protect)
+}
+
+/// What was linted, and what was found.
+pub struct Report {
+    pub names: Vec<String>,
+    pub findings: Diagnostics,
+}
+
+impl Report {
+    pub fn of(roots: &[Root]) -> Self {
+        let lint = |root: &Root| root.policy.as_ref().map_or_else(Diagnostics::clone, Policy::lint);
+        let reports: Vec<_> = roots.iter().map(lint).collect();
+        let names = roots.iter().map(|root| root.name.clone()).collect();
+        Self::new(names, reports.iter().flatten())
+    }
+
+    /// Several policies may include one file, so each finding is kept once.
+    pub fn new<'a>(names: Vec<String>, found: impl Iterator<Item = &'a Diagnostic>) -> Self {
+        let mut seen = BTreeSet::new();
+        Self {
+            names,
+            findings: found.filter(|found| seen.insert(found.summary())).cloned().collect(),
         }
     }
 }

@@ -1,0 +1,44 @@
+//! Lints what the hook would use here: the user's file and the project's, apart and then together.
+
+use std::{collections::HashSet, path::Path};
+
+use toolpf::{Diagnostic, Diagnostics, Machine, Workspace};
+
+use super::roots::{self, Report, Root};
+use crate::{project::POLICY_FILE, setup};
+
+pub fn lint(project: &Path, workspace: &Workspace) -> anyhow::Result<Report> {
+    let own = project.join(POLICY_FILE);
+    let is_there = |file: &Path| file.symlink_metadata().is_ok();
+    let Some(user) = setup::user_policy().ok().filter(|user| is_there(user) && *user != own) else {
+        return Ok(Report::of(&roots::of(&roots::or_default([own]), project, workspace)?));
+    };
+    let mut layers = vec![Root::compile(&user, project, workspace)];
+    if !is_there(&own) {
+        return Ok(Report::of(&layers));
+    }
+    layers.push(Root::compile(&own, project, workspace));
+    let apart = Report::of(&layers);
+    let Ok(whole) = roots::builder(&Machine, workspace).file(&user).project(&own).build() else {
+        return Ok(apart);
+    };
+
+    let together = whole.lint();
+    let (failed, confirmed) = (summaries(whole.run_samples().failures()), summaries(&together));
+    let stands = |found: &&Diagnostic| match found.name() {
+        // Behind the user's file, the project's replaces nothing.
+        "empty-policy" => found.file() != Some(POLICY_FILE),
+        // It may be there for a finding that takes both files.
+        "unused-allow" => confirmed.contains(&found.summary()),
+        _ => true,
+    };
+    // A sample speaks for its own file, whatever the other says.
+    let is_new =
+        |found: &&Diagnostic| found.name() != "unused-allow" && !failed.contains(&found.summary());
+    let found = apart.findings.iter().filter(stands).chain(together.iter().filter(is_new));
+    Ok(Report::new(apart.names.clone(), found))
+}
+
+fn summaries(findings: &Diagnostics) -> HashSet<String> {
+    findings.iter().map(Diagnostic::summary).collect()
+}
