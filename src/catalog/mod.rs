@@ -1,11 +1,13 @@
 //! What programs do with their arguments, as data. [`Program`] says how to read an entry.
 
+mod agents;
 mod cloud;
 mod databases;
 mod description;
 mod files;
 mod git;
 mod handler;
+mod index;
 mod interpreters;
 mod network;
 mod packages;
@@ -14,81 +16,9 @@ mod shell;
 mod text;
 mod wrappers;
 
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashMap;
-
 pub(crate) use self::{
     description::{Described, Description, Place},
     handler::{Builtin, Git, Handler, Language, Printer, Tongue, Transfer},
+    index::program,
     program::{Opt, Program, Role, Takes},
 };
-
-const TOPICS: [&[Program]; 10] = [
-    shell::PROGRAMS,
-    wrappers::PROGRAMS,
-    files::PROGRAMS,
-    text::PROGRAMS,
-    git::PROGRAMS,
-    interpreters::PROGRAMS,
-    packages::PROGRAMS,
-    network::PROGRAMS,
-    databases::PROGRAMS,
-    cloud::PROGRAMS,
-];
-
-static BY_NAME: LazyLock<FxHashMap<&str, &Program>> = LazyLock::new(|| {
-    let mut by_name = FxHashMap::with_capacity_and_hasher(800, Default::default());
-    for program in TOPICS.into_iter().flatten() {
-        by_name.extend(program.names.split(' ').map(|name| (name, program)));
-    }
-    by_name
-});
-
-/// The entry for a program's base name. `python3.12` is `python`.
-pub(crate) fn program(name: &str) -> Option<&'static Program> {
-    let unversioned =
-        || BY_NAME.get(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
-    let is_versioned =
-        |program: &&&Program| program.tongue().is_some() || program.names.starts_with("pip ");
-    BY_NAME.get(name).or_else(|| unversioned().filter(is_versioned)).copied()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn check(programs: &[Program]) {
-        let mut names = std::collections::HashSet::new();
-        for program in programs {
-            for name in program.names.split([' ', '|']) {
-                assert!(names.insert(name), "{name} is listed twice");
-            }
-            let mut options = std::collections::HashSet::new();
-            for spec in program.options.split_ascii_whitespace() {
-                let option = Opt::parse(spec);
-                let role = spec[option.names.len()..].trim_start_matches(['=', '?', ':']);
-                assert_eq!(
-                    role.is_empty(),
-                    option.role == Role::Plain,
-                    "{}: {spec}",
-                    program.names
-                );
-                for name in option.names.split('|') {
-                    assert!(
-                        name.starts_with('-') && options.insert(name),
-                        "{}: {spec}",
-                        program.names
-                    );
-                    assert_eq!(program.option(name), Some(option), "{}: {spec}", program.names);
-                }
-            }
-            check(program.subcommands);
-        }
-    }
-
-    #[test]
-    fn every_name_is_listed_once_and_every_role_is_known() {
-        check(&TOPICS.concat());
-    }
-}

@@ -114,5 +114,4 @@ pub const PROGRAMS: &[Program] = &[
         &[],
     ),
     entry("apt apt-get dnf yum brew", "-y|--yes -o= -t=", &[]),
-    entry("policy", "--policy= --root= --home= --format= --fact= -h|--help", &[]),
 ];
