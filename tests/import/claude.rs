@@ -176,6 +176,23 @@ fn a_slash_in_the_users_settings_starts_at_their_folder() {
 }
 
 #[test]
+fn the_users_settings_may_have_been_moved() {
+    let sandbox = Sandbox::new();
+    let settings = r#"{ "permissions": { "deny": ["Read(/keys/**)"] } }"#;
+    let moved = sandbox.write("../work [1]/settings.json", settings);
+    let projects = sandbox.write(".claude/settings.json", settings);
+    for (file, denied, spared) in [
+        (moved, "/home/dev/work [1]/keys/a", "keys/a"),
+        (projects, "keys/a", "/home/dev/work [1]/keys/a"),
+    ] {
+        let mut import = sandbox.policy(["import"]);
+        import.arg(file).env("CLAUDE_CONFIG_DIR", sandbox.home.join("work [1]"));
+        Imported::from(import.output().unwrap())
+            .answers([("block", read(denied)), ("pass", read(spared))]);
+    }
+}
+
+#[test]
 fn domains_match_by_label() {
     let allow =
         ["A.test.", "*.b.test", "api-*.c.test"].map(|host| format!("WebFetch(domain:{host})"));

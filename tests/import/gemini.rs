@@ -108,3 +108,16 @@ fn a_regex_is_anchored_at_the_start() {
     import("[[rule]]\ncommandRegex = 'git (?=x)'\ndecision = 'deny'")
         .says("rule 1", "not imported");
 }
+
+#[test]
+fn a_rule_on_a_renamed_tool_holds_for_both_names() {
+    let named = |name| tool(name, Value::Null);
+    for name in ["search_file_content", "grep_search"] {
+        import(&format!("[[rule]]\ntoolName = \"{name}\"\ndecision = \"deny\"\npriority = 1\n"))
+            .answers([
+                ("block", named("grep_search")),
+                ("block", named("search_file_content")),
+                ("pass", named("glob")),
+            ]);
+    }
+}

@@ -1,6 +1,9 @@
 //! Claude Code's `permissions`: any deny beats any ask, which beats any allow.
 
-use std::path::Path;
+use std::{
+    env,
+    path::{Path, absolute},
+};
 
 use anyhow::{Context, Result};
 use toolpf::Verdict;
@@ -31,7 +34,7 @@ pub fn read(text: &str, file: &Path) -> Result<Option<Import>> {
     let settings = json::parse(text)?;
     let Some(permissions) = json::member(&settings, "permissions") else { return Ok(None) };
     let permissions = permissions.as_object().context("`permissions` is not an object")?;
-    let source = if is_users(file) { "~/.claude" } else { "." };
+    let source = source_of(file);
 
     let mut import = Import::new("Claude Code");
     for (key, verdict) in LISTS {
@@ -39,7 +42,7 @@ pub fn read(text: &str, file: &Path) -> Result<Option<Import>> {
         let malformed = || format!("`permissions.{key}` is not a list of strings");
         for rule in &rules.as_array().with_context(malformed)?.elements {
             let mut entry = Entry::new(verdict, json::string(rule).with_context(malformed)?);
-            translate(&mut entry, source);
+            translate(&mut entry, &source);
             import.entries.push(entry);
         }
         if verdict == Verdict::Pass && import.entries.iter().any(names_a_command) {
@@ -56,11 +59,23 @@ pub fn read(text: &str, file: &Path) -> Result<Option<Import>> {
     Ok(Some(import))
 }
 
-/// Whether `file` is in `~/.claude`, which is then where its `/path` patterns start.
-fn is_users(file: &Path) -> bool {
-    let users = std::env::home_dir().and_then(|home| home.join(".claude").canonicalize().ok());
-    let folder = std::path::absolute(file).ok().and_then(|file| file.parent()?.canonicalize().ok());
-    users.is_some() && users == folder
+/// Where the `/path` patterns of `file` start, as a pattern: the user's settings start them at
+/// their own folder, which `CLAUDE_CONFIG_DIR` moves, and a project's at its root.
+fn source_of(file: &Path) -> String {
+    let folder = absolute(file).ok().and_then(|file| file.parent()?.canonicalize().ok());
+    let moved = env::var_os("CLAUDE_CONFIG_DIR").and_then(|folder| absolute(folder).ok());
+    let home = env::home_dir();
+    let mut candidates = moved.into_iter().chain(home.as_ref().map(|home| home.join(".claude")));
+    let Some(users) =
+        candidates.find(|users| folder.is_some() && users.canonicalize().ok() == folder)
+    else {
+        return ".".to_owned();
+    };
+    let spelt = match home.and_then(|home| users.strip_prefix(home).ok()) {
+        Some(rest) => Path::new("~").join(rest),
+        None => users,
+    };
+    spelt.to_string_lossy().trim_end_matches('/').chars().map(|c| Piece::Char(c).glob()).collect()
 }
 
 fn names_a_command(entry: &Entry) -> bool {

@@ -11,6 +11,8 @@ use super::{
 };
 
 const SHELL: &str = "run_shell_command";
+/// The names of a tool that was renamed. A rule on either holds for both.
+const SEARCH: [&str; 2] = ["grep_search", "search_file_content"];
 const MODES: [&str; 4] = ["default", "autoEdit", "plan", "yolo"];
 
 #[derive(Deserialize)]
@@ -143,6 +145,10 @@ fn select_tools(entry: &mut Entry, tools: &[String], server: Option<&str>) {
             (Some("*"), "*") | (None, "mcp_*") => "mcp".to_owned(),
             (Some(server), _) => format!("mcp_{server}_{tool}"),
             (None, "*") => return entry.select(Selector::new("all", [])),
+            (None, name) if SEARCH.contains(&name) => {
+                entry.select(Selector::tools(&SEARCH));
+                continue;
+            }
             (None, SHELL) => "shell".to_owned(),
             (None, _) => tool.clone(),
         };
