@@ -26,7 +26,9 @@ fn labels(kind: &str) -> &'static [&'static str] {
         "docker" => &["remove-volume"],
         "disk" => &["overwrite-disk"],
         "pipe-to-shell" => &["run-download"],
-        "settings" => &["edit-guard", "override-guard"],
+        "settings" => {
+            &["edit-guard", "override-guard", "set-guard-variable", "unhook-harness", "run-hook"]
+        }
         _ => panic!("unknown kind {kind}"),
     }
 }
