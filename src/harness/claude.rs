@@ -3,28 +3,44 @@
 use serde_json::{Value, json};
 
 use super::{
-    Answer, Event, Harness, PayloadError, Reply, Stage,
+    dialect::Dialect,
+    error::PayloadError,
+    message::{Message, Stage},
     payload::Payload,
-    reply::reason,
+    reply::{Answer, Reply, reason},
     tool::{Described, Input, Tool},
 };
 use crate::{
     call::{Operation, ToolClass},
     session::Outcome,
+    text::UNKNOWN,
+};
+
+pub(super) const DIALECT: Dialect = Dialect {
+    name: "claude",
+    sign: |_| None,
+    read,
+    tool: trimming,
+    own_name: |tool| tool,
+    reply: own_reply,
+    can_ask: |message| !is_foreign(message),
+    can_grant: true,
+    defers_warnings: false,
 };
 
 const EDIT: [&str; 3] = ["old_string", "new_string", "replace_all"];
 
-pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
+fn read(payload: &mut Payload) -> Result<Message, PayloadError> {
     let stage = stage(payload, outcome);
-    event_of(Harness::Claude, stage, payload)
+    message_of(stage, payload)
 }
 
 /// The stage that Claude Code's event names stand for. A record with no name is a call to judge.
 pub(super) fn stage(payload: &Payload, outcome: fn(&Payload) -> Outcome) -> Stage {
     match payload.get("hook_event_name").as_str() {
-        None | Some("PreToolUse") => Stage::Before,
+        None | Some("PreToolUse" | "preToolUse") => Stage::Before,
         Some("PostToolUse") => Stage::After(outcome(payload)),
+        Some("postToolUse") => Stage::After(Outcome::Ran),
         Some("PostToolUseFailure") if payload.get("is_interrupt") == true => {
             Stage::After(Outcome::Ran)
         }
@@ -34,24 +50,20 @@ pub(super) fn stage(payload: &Payload, outcome: fn(&Payload) -> Outcome) -> Stag
 }
 
 /// Reads the fields that Claude Code named, for any harness that kept those names.
-pub(super) fn event_of(
-    harness: Harness,
-    stage: Stage,
-    payload: &mut Payload,
-) -> Result<Event, PayloadError> {
-    let mut event = Event::new(harness, stage);
-    event.name = payload.text("hook_event_name")?.unwrap_or_default();
-    event.session = payload.text("session_id")?;
-    event.cwd = payload.text("cwd")?;
-    event.mode = payload.text("permission_mode")?;
-    event.agent = payload.text("agent_type")?;
+pub(super) fn message_of(stage: Stage, payload: &mut Payload) -> Result<Message, PayloadError> {
+    let mut message = Message::new(stage);
+    message.name = payload.text("hook_event_name")?.unwrap_or_default();
+    message.session = payload.text("session_id")?;
+    message.cwd = payload.text("cwd")?;
+    message.mode = payload.text("permission_mode")?;
+    message.agent = payload.text("agent_type")?;
     if stage != Stage::Other {
-        event.tool = payload.required("tool_name")?;
-        event.input = payload.take("tool_input");
-        event.call_id = payload.text("tool_use_id")?;
-        event.attribution = payload.text("attribution")?;
+        message.tool = payload.required("tool_name")?;
+        message.input = payload.take("tool_input");
+        message.call_id = payload.text("tool_use_id")?;
+        message.attribution = payload.text("attribution")?;
     }
-    Ok(event)
+    Ok(message)
 }
 
 /// `PostToolUse` also follows a command that is still running, and one whose failure Claude Code
@@ -72,8 +84,38 @@ fn outcome(payload: &Payload) -> Outcome {
     }
 }
 
+/// Claude Code trims a path, but for some tools only after the hook has seen it. So the tool is
+/// judged on the path both as given and as trimmed.
+fn trimming(input: Input<'_>) -> Described {
+    let trimmed = |operation: &Operation| {
+        let (Operation::Read { path }
+        | Operation::Search { path, .. }
+        | Operation::Write { path, .. }
+        | Operation::Edit { path, .. }) = operation
+        else {
+            return None;
+        };
+        let bare = path.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let path = (bare != path).then(|| input.expanded(bare))?;
+        Some(match operation.clone() {
+            Operation::Search { globs, .. } => Operation::Search { path, globs },
+            Operation::Write { content, .. } => Operation::Write { path, content },
+            Operation::Edit { old, new, every, .. } => Operation::Edit { path, old, new, every },
+            _ => Operation::Read { path },
+        })
+    };
+    let mut described = tool(input)?;
+    let twins: Vec<_> = described.operations.iter().filter_map(trimmed).collect();
+    described.operations.extend(twins);
+    Ok(described)
+}
+
 pub(super) fn tool(input: Input<'_>) -> Described {
     match input.tool {
+        // It runs an earlier command again, and does not say which.
+        "Bash" if input.has("rerun") && !input.has("command") => {
+            Ok(Operation::Exec { argv: vec![UNKNOWN.to_string().into()] }.into())
+        }
         "Bash" => input.shell("command"),
         "PowerShell" => input.powershell("command"),
         "Monitor" if input.has("ws") && !input.has("command") => {
@@ -98,9 +140,23 @@ pub(super) fn tool(input: Input<'_>) -> Described {
         "Glob" | "LS" => Ok(Tool::of_class(ToolClass::Search)),
         "WebFetch" => input.fetch("url"),
         "WebSearch" => Ok(Tool::of_class(ToolClass::Fetch)),
-        "Agent" | "Task" | "Workflow" => Ok(Tool::of_class(ToolClass::Agent)),
-        "Skill" => Ok(Tool::of_class(ToolClass::Skill)),
-        "ReadMcpResourceTool" | "ListMcpResourcesTool" => Ok(Tool::of_class(ToolClass::Mcp)),
+        "Agent" | "Task" => Ok(Tool::of_class(ToolClass::Agent)),
+        "Workflow" => Ok(Tool::new(ToolClass::Agent, input.reads(&["scriptPath"]))),
+        // These send a local file away.
+        "Artifact" | "Projects" | "SendUserFile" => {
+            Ok(Tool::named(input.reads(&["file_path", "file_paths", "local_path", "files"])))
+        }
+        "ExitWorktree"
+            if input.value["action"] != "keep" && input.value["discard_changes"] == true =>
+        {
+            let argv = ["git", "worktree", "remove", "--force"].map(Into::into).into();
+            Ok(Tool::named([Operation::Exec { argv }]))
+        }
+        "Skill" | "SlashCommand" => Ok(Tool::of_class(ToolClass::Skill)),
+        "ReadMcpResourceTool"
+        | "ReadMcpResourceDirTool"
+        | "ReadMcpResourceDir"
+        | "ListMcpResourcesTool" => Ok(Tool::of_class(ToolClass::Mcp)),
         name if name.starts_with("mcp__") => Ok(Tool::of_class(ToolClass::Mcp)),
         _ => Ok(Tool::default()),
     }
@@ -120,21 +176,33 @@ fn globs(list: &str) -> Vec<&str> {
     list.split(separates).collect()
 }
 
-pub(super) fn reply(event: &Event, answer: Answer<'_>) -> Reply {
+/// Whether another harness sent it, with Claude Code's fields but its events in lower case.
+fn is_foreign(message: &Message) -> bool {
+    message.name.starts_with(char::is_lowercase)
+}
+
+fn own_reply(message: &Message, answer: Answer<'_>) -> Reply {
+    match answer {
+        Answer::Block(text) if is_foreign(message) => Reply::refusal(text),
+        _ => reply(message, answer),
+    }
+}
+
+pub(super) fn reply(message: &Message, answer: Answer<'_>) -> Reply {
     let Some(mut fields) = fields(answer) else { return Reply::silence() };
-    let name = if event.name.is_empty() { "PreToolUse" } else { &event.name };
+    let name = if message.name.is_empty() { "PreToolUse" } else { &message.name };
     fields["hookEventName"] = name.into();
     Reply::json(&json!({ "hookSpecificOutput": fields }))
 }
 
 /// The object that carries `answer`, unless silence does. Codex refuses any further key.
 pub(super) fn fields(answer: Answer<'_>) -> Option<Value> {
-    let decide = |decision: &str, message: &str| json!({ "permissionDecision": decision, "permissionDecisionReason": reason(message) });
+    let decide = |decision: &str, text: &str| json!({ "permissionDecision": decision, "permissionDecisionReason": reason(text) });
     match answer {
         Answer::Pass => None,
         Answer::Grant => Some(decide("allow", "Granted by policy.")),
-        Answer::Warn(message) => Some(json!({ "additionalContext": message })),
-        Answer::Ask(message) => Some(decide("ask", message)),
-        Answer::Block(message) => Some(decide("deny", message)),
+        Answer::Warn(text) => Some(json!({ "additionalContext": text })),
+        Answer::Ask(text) => Some(decide("ask", text)),
+        Answer::Block(text) => Some(decide("deny", text)),
     }
 }

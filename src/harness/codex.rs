@@ -11,7 +11,10 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    Event, Harness, PayloadError, Stage, claude,
+    claude,
+    dialect::{Dialect, Sign},
+    error::PayloadError,
+    message::{Message, Stage},
     payload::{Payload, outcome_of},
     tool::{Described, Input, Tool},
 };
@@ -20,20 +23,34 @@ use crate::{
     session::Outcome,
 };
 
-pub(super) fn sent(payload: &Payload) -> bool {
-    payload.has("turn_id") || payload.get("tool_name") == "apply_patch" && !payload.has("timestamp")
+pub(super) const DIALECT: Dialect = Dialect {
+    name: "codex",
+    sign,
+    read,
+    tool,
+    own_name: |tool| tool,
+    reply: claude::reply,
+    // It takes an ask or a grant for a failed hook, and runs the call.
+    can_ask: |_| false,
+    can_grant: false,
+    defers_warnings: false,
+};
+
+fn sign(payload: &Payload) -> Option<Sign> {
+    let is_patch = payload.get("tool_name") == "apply_patch" && !payload.has("timestamp");
+    payload.has("turn_id").then_some(Sign::Mark).or(is_patch.then_some(Sign::Shape))
 }
 
-pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
+fn read(payload: &mut Payload) -> Result<Message, PayloadError> {
     let stage = claude::stage(payload, outcome);
-    let mut event = claude::event_of(Harness::Codex, stage, payload)?;
-    event.parent_call_id = payload.text("parent_tool_use_id")?;
-    event.review_only = payload.get("review_only") == true;
-    event.remote = payload.get("tool_target_is_remote") == true;
+    let mut message = claude::message_of(stage, payload)?;
+    message.parent_call_id = payload.text("parent_tool_use_id")?;
+    message.review_only = payload.get("review_only") == true;
+    message.remote = payload.get("tool_target_is_remote") == true;
     if stage == Stage::After(Outcome::Ran) {
-        event.transcript = payload.text("transcript_path")?;
+        message.transcript = payload.text("transcript_path")?;
     }
-    Ok(event)
+    Ok(message)
 }
 
 /// A command's event holds its output but not its status. Other tools have one only on success.
@@ -84,7 +101,7 @@ fn tail(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(super) fn tool(input: Input<'_>) -> Described {
+fn tool(input: Input<'_>) -> Described {
     match input.tool {
         "Bash" | "shell" | "shell_command" | "local_shell" => command(input, "command"),
         "exec_command" => command(input, "cmd"),

@@ -2,29 +2,65 @@
 //! settings, with Claude Code's names for the tools but its own for their fields.
 
 use super::{
-    Answer, Event, Harness, PayloadError, Reply, Stage, claude,
+    claude,
+    dialect::{Dialect, Sign},
+    error::PayloadError,
+    message::{Message, Stage},
     payload::{Payload, outcome_of, unwrapped},
+    reply::{Answer, Reply},
     tool::{Described, Input, Tool},
 };
-use crate::{call::ToolClass, session::Outcome};
+use crate::{
+    call::{Operation, ToolClass},
+    session::Outcome,
+};
 
-pub(super) fn sent(payload: &Payload) -> bool {
+pub(super) const DIALECT: Dialect = Dialect {
+    name: "copilot",
+    sign,
+    read,
+    tool,
+    own_name,
+    reply,
+    can_ask: |_| true,
+    // A grant would override its own deny rules.
+    can_grant: false,
+    defers_warnings: false,
+};
+
+fn sign(payload: &Payload) -> Option<Sign> {
     let claude_format = payload.has("hook_event_name")
         && payload.has("timestamp")
         && !payload.has("transcript_path");
-    payload.has("toolName") || claude_format
+    let has_shape = claude_format || is_about_no_tool(payload);
+    payload.has("toolName").then_some(Sign::Mark).or(has_shape.then_some(Sign::Shape))
 }
 
-pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
+/// Its own format does not name the event. Any field that hints at a call rules this out, so that
+/// a call in a shape that we do not know is never let through.
+fn is_about_no_tool(payload: &Payload) -> bool {
+    let hints_at_a_call = |name: &str| {
+        let name = name.to_ascii_lowercase();
+        ["tool", "command", "input", "hook_event_name"].iter().any(|hint| name.contains(hint))
+    };
+    (payload.has("sessionId") || payload.get("timestamp").is_number())
+        && !payload.names().any(hints_at_a_call)
+}
+
+fn read(payload: &mut Payload) -> Result<Message, PayloadError> {
+    if is_about_no_tool(payload) {
+        let (session, cwd) = (payload.text("sessionId")?, payload.text("cwd")?);
+        return Ok(Message { session, cwd, ..Message::new(Stage::Other) });
+    }
     if !payload.has("toolName") {
         let stage = claude::stage(payload, |payload| {
             let result = payload.get("tool_result");
             let (kind, text) = (&result["result_type"], &result["text_result_for_llm"]);
             outcome(payload.get("tool_name").as_str(), kind.as_str(), text.as_str())
         });
-        let mut event = claude::event_of(Harness::Copilot, stage, payload)?;
-        event.input = unwrapped(event.input)?;
-        return Ok(event);
+        let mut message = claude::message_of(stage, payload)?;
+        message.input = unwrapped(message.input)?;
+        return Ok(message);
     }
     let (name, stage) = if payload.has("toolResult") {
         let result = payload.get("toolResult");
@@ -36,7 +72,7 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
     } else {
         ("preToolUse", Stage::Before)
     };
-    Ok(Event {
+    Ok(Message {
         name: name.to_owned(),
         // A subagent's `sessionId` is its own.
         session: payload.text("parentAgentId")?.or(payload.text("sessionId")?),
@@ -44,7 +80,7 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
         tool: payload.required("toolName")?,
         input: unwrapped(payload.take("toolArgs"))?,
         agent: payload.text("agentType")?,
-        ..Event::new(Harness::Copilot, stage)
+        ..Message::new(stage)
     })
 }
 
@@ -65,12 +101,12 @@ fn exit_code(text: &str) -> Option<i64> {
 }
 
 /// One name for a tool that has several, by format or by model.
-pub(super) fn own_name(tool: &str) -> &str {
+fn own_name(tool: &str) -> &str {
     match tool {
         "Bash" => "bash",
         "Read" => "view",
         "Write" => "create",
-        "Edit" | "apply_patch" => "edit",
+        "Edit" | "apply_patch" | "str_replace_editor" | "str_replace" => "edit",
         "Grep" | "rg" => "grep",
         "Glob" => "glob",
         "WebFetch" => "web_fetch",
@@ -81,7 +117,7 @@ pub(super) fn own_name(tool: &str) -> &str {
     }
 }
 
-pub(super) fn tool(input: Input<'_>) -> Described {
+fn tool(input: Input<'_>) -> Described {
     match own_name(input.tool) {
         "view" | "create" | "edit"
             if input.has("file_path")
@@ -93,11 +129,10 @@ pub(super) fn tool(input: Input<'_>) -> Described {
         "bash" => input.shell("command"),
         "powershell" => input.powershell("command"),
         "edit" if input.value.is_string() || input.tool == "apply_patch" => input.patch("input"),
+        "edit" if input.has("command") => editor(input),
         "view" => input.read("path"),
         "create" => input.write("path", "file_text"),
-        "edit" => {
-            Ok(input.edit(input.path("path")?, ["old_str", "new_str", "replace_all"])?.into())
-        }
+        "edit" => replacement(input),
         "grep" => {
             input.grep(if input.has("paths") { "paths" } else { "path" }, input.texts("glob")?)
         }
@@ -112,11 +147,34 @@ pub(super) fn tool(input: Input<'_>) -> Described {
     }
 }
 
+/// `str_replace_editor`, which is several tools in one.
+fn editor(input: Input<'_>) -> Described {
+    match input.text("command")? {
+        "view" => input.read("path"),
+        "create" => input.write("path", "file_text"),
+        _ if input.has("old_str") => replacement(input),
+        // An insertion, or an undo.
+        _ => {
+            let new = input.optional("new_str")?.or(input.optional("insert_text")?);
+            let (path, new) = (input.path("path")?, new.unwrap_or_default().to_owned());
+            Ok(Operation::Edit { path, old: String::new(), new, every: false }.into())
+        }
+    }
+}
+
+/// With no `new_str`, the old text is deleted.
+fn replacement(input: Input<'_>) -> Described {
+    let (path, old) = (input.path("path")?, input.text("old_str")?.to_owned());
+    let new = input.optional("new_str")?.unwrap_or_default().to_owned();
+    let every = input.value["replace_all"] == true;
+    Ok(Operation::Edit { path, old, new, every }.into())
+}
+
 /// Each format ignores the other's replies, and Copilot's own starts its events in lower case.
-pub(super) fn reply(event: &Event, answer: Answer<'_>) -> Reply {
-    if event.name.starts_with(char::is_lowercase) {
+fn reply(message: &Message, answer: Answer<'_>) -> Reply {
+    if message.name.starts_with(char::is_lowercase) {
         claude::fields(answer).map_or_else(Reply::silence, |fields| Reply::json(&fields))
     } else {
-        claude::reply(event, answer)
+        claude::reply(message, answer)
     }
 }

@@ -3,28 +3,36 @@
 use serde_json::json;
 
 use super::{
-    Answer, Event, Harness, PayloadError, Reply, Stage, claude,
+    claude,
+    dialect::{Dialect, Sign},
+    error::PayloadError,
+    message::{Message, Stage},
     payload::{Payload, outcome_of, unwrapped},
-    reply::reason,
+    reply::{Answer, Reply, reason},
     tool::{Described, Input, Tool},
 };
 use crate::{
     call::{Operation, ToolClass},
+    path,
     session::Outcome,
 };
 
-pub(super) fn sent(payload: &Payload) -> bool {
-    payload.has("cursor_version")
-}
+pub(super) const DIALECT: Dialect = Dialect {
+    name: "cursor",
+    sign: |payload| payload.has("cursor_version").then_some(Sign::Mark),
+    read,
+    tool,
+    own_name: |tool| tool,
+    reply,
+    can_ask: |message| matches!(&*message.name, "beforeShellExecution" | "beforeMCPExecution"),
+    can_grant: false,
+    defers_warnings: true,
+};
 
-pub(super) fn can_ask(event: &str) -> bool {
-    matches!(event, "beforeShellExecution" | "beforeMCPExecution")
-}
-
-pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
+fn read(payload: &mut Payload) -> Result<Message, PayloadError> {
     let name = payload.required("hook_event_name")?;
-    let mut event = Event::new(Harness::Cursor, Stage::Before);
-    (event.tool, event.input) = match name.as_str() {
+    let mut message = Message::new(Stage::Before);
+    (message.tool, message.input) = match name.as_str() {
         "beforeShellExecution" => ("Shell".into(), json!({ "command": payload.take("command") })),
         "beforeReadFile" => ("Read".into(), json!({ "file_path": payload.take("file_path") })),
         "beforeMCPExecution" => {
@@ -32,19 +40,39 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
             (tool, unwrapped(payload.take("tool_input"))?)
         }
         name => {
-            event.stage = stage(name, payload);
-            match event.stage {
+            message.stage = stage(name, payload);
+            match message.stage {
                 Stage::Other => Default::default(),
                 _ => (payload.required("tool_name")?, unwrapped(payload.take("tool_input"))?),
             }
         }
     };
-    event.name = name;
-    event.session = payload.text("conversation_id")?;
-    event.call_id = payload.text("tool_use_id")?;
-    event.root = payload.get("workspace_roots")[0].as_str().map(str::to_owned);
-    event.cwd = payload.text("cwd")?.or_else(|| event.root.clone());
-    Ok(event)
+    message.name = name;
+    message.session = payload.text("conversation_id")?;
+    message.call_id = payload.text("tool_use_id")?;
+    let roots = payload.get("workspace_roots").as_array().into_iter().flatten();
+    let roots: Vec<_> = roots.filter_map(|root| root.as_str().map(str::to_owned)).collect();
+    message.cwd = payload.text("cwd")?.or_else(|| roots.first().cloned());
+    message.root = root_of(&message, &roots).cloned();
+    Ok(message)
+}
+
+/// The innermost root that holds the call's file, or else its folder; failing that, the first.
+fn root_of<'a>(message: &Message, roots: &'a [String]) -> Option<&'a String> {
+    let cwd = path::resolve("/", message.cwd.as_deref()?);
+    let holder = |place: &str| {
+        let place = path::resolve(&cwd, place);
+        let holds = |root: &&String| path::below(&path::resolve("/", root), &place).is_some();
+        roots.iter().filter(holds).max_by_key(|root| root.len())
+    };
+    // An MCP tool's fields mean what its server likes, and must not choose the policy.
+    let fields: &[_] = match message.tool.as_str() {
+        "Shell" => &["working_directory", "cwd"],
+        name if name.starts_with("MCP:") => &[],
+        _ => &["file_path", "path", "notebook_path"],
+    };
+    let place = fields.iter().find_map(|field| message.input[field].as_str());
+    place.and_then(holder).or_else(|| holder(".")).or(roots.first())
 }
 
 fn stage(name: &str, payload: &mut Payload) -> Stage {
@@ -67,7 +95,7 @@ fn stage(name: &str, payload: &mut Payload) -> Stage {
     })
 }
 
-pub(super) fn tool(input: Input<'_>) -> Described {
+fn tool(input: Input<'_>) -> Described {
     let path = if input.has("path") && !input.has("file_path") { "path" } else { "file_path" };
     match input.tool {
         "Shell" => {
@@ -89,24 +117,24 @@ pub(super) fn tool(input: Input<'_>) -> Described {
 }
 
 /// With `failClosed` silence blocks, so even a pass is spelt out.
-pub(super) fn reply(event: &Event, answer: Answer<'_>) -> Reply {
+fn reply(message: &Message, answer: Answer<'_>) -> Reply {
     // Which of the two messages the model gets depends on the version.
-    let decide = |permission: &str, message: &str| {
+    let decide = |permission: &str, text: &str| {
         Reply::json(&json!({
             "permission": permission,
-            "user_message": message,
-            "agent_message": message,
+            "user_message": text,
+            "agent_message": text,
         }))
     };
-    match (event.stage, answer) {
-        (Stage::After(_), Answer::Warn(message)) => {
-            Reply::json(&json!({ "additional_context": message }))
+    match (message.stage, answer) {
+        (Stage::After(_), Answer::Warn(text)) => {
+            Reply::json(&json!({ "additional_context": text }))
         }
         (Stage::After(_), _) => Reply::json(&json!({})),
         (_, Answer::Pass | Answer::Grant) => Reply::json(&json!({ "permission": "allow" })),
-        (_, Answer::Warn(message)) => decide("allow", message),
-        (_, Answer::Ask(message)) => decide("ask", reason(message)),
+        (_, Answer::Warn(text)) => decide("allow", text),
+        (_, Answer::Ask(text)) => decide("ask", reason(text)),
         // Cursor can lose the output of a hook that exits quickly, but not its status.
-        (_, Answer::Block(message)) => decide("deny", reason(message)).failing(reason(message)),
+        (_, Answer::Block(text)) => decide("deny", reason(text)).failing(reason(text)),
     }
 }

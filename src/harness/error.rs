@@ -1,6 +1,5 @@
 //! Why a payload could not be read. Text from the payload appears only quoted.
 
-use super::{Event, Harness};
 use crate::{limits, text::Quoted};
 
 /// A payload, or a tool's input, that does not say what the call would do.
@@ -12,7 +11,7 @@ pub struct PayloadError(Cause);
 pub(super) enum Cause {
     #[error("the payload is empty")]
     Empty,
-    #[error("the payload is too big: the limit is {} MB", Event::MAX_BYTES >> 20)]
+    #[error("the payload is too big: the limit is {} MB", limits::PAYLOAD_BYTES >> 20)]
     TooBig,
     #[error("the payload is too big: the limit is {} JSON values", limits::PAYLOAD_VALUES)]
     TooManyValues,
@@ -36,13 +35,4 @@ impl From<Cause> for PayloadError {
     fn from(cause: Cause) -> Self {
         Self(cause)
     }
-}
-
-/// A name that is not a [`Harness`]'s.
-#[derive(Debug, thiserror::Error)]
-#[error("there is no harness {}: the names are {}", Quoted(.0), names())]
-pub struct UnknownHarness(pub(super) String);
-
-fn names() -> String {
-    Harness::ALL.iter().map(|harness| harness.name()).collect::<Vec<_>>().join(", ")
 }

@@ -3,9 +3,12 @@
 use serde_json::json;
 
 use super::{
-    Answer, Event, Harness, PayloadError, Reply, Stage, claude,
+    claude,
+    dialect::{Dialect, Sign},
+    error::PayloadError,
+    message::{Message, Stage},
     payload::Payload,
-    reply::reason,
+    reply::{Answer, Reply, reason},
     tool::{Described, Input, Tool},
 };
 use crate::{
@@ -13,14 +16,28 @@ use crate::{
     session::Outcome,
 };
 
-pub(super) fn sent(payload: &Payload) -> bool {
+pub(super) const DIALECT: Dialect = Dialect {
+    name: "gemini",
+    sign,
+    read,
+    tool,
+    own_name: |tool| tool,
+    reply,
+    // It hangs on an ask when no person is there.
+    can_ask: |_| false,
+    can_grant: false,
+    defers_warnings: true,
+};
+
+fn sign(payload: &Payload) -> Option<Sign> {
     matches!(payload.get("hook_event_name").as_str(), Some("BeforeTool" | "AfterTool"))
+        .then_some(Sign::Mark)
 }
 
-pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
+fn read(payload: &mut Payload) -> Result<Message, PayloadError> {
     let has_run = payload.get("hook_event_name") == "AfterTool";
     let stage = if has_run { Stage::After(outcome(payload)) } else { Stage::Before };
-    claude::event_of(Harness::Gemini, stage, payload)
+    claude::message_of(stage, payload)
 }
 
 fn outcome(payload: &Payload) -> Outcome {
@@ -46,7 +63,7 @@ fn command_outcome(report: &str) -> Option<Outcome> {
     Some(if failed { Outcome::Failed } else { Outcome::Succeeded })
 }
 
-pub(super) fn tool(input: Input<'_>) -> Described {
+fn tool(input: Input<'_>) -> Described {
     match input.tool {
         "run_shell_command" => Ok(input.shell("command")?.within(input.folder("dir_path")?)),
         "read_file" => on_file(input, ToolClass::Read, |path| Ok(Operation::Read { path })),
@@ -55,7 +72,10 @@ pub(super) fn tool(input: Input<'_>) -> Described {
             Ok(Operation::Write { path, content: input.text("content")?.to_owned() })
         }),
         "replace" => on_file(input, ToolClass::Write, |path| {
-            input.edit(path, ["old_string", "new_string", "allow_multiple"])
+            let (old, new) =
+                (input.text("old_string")?.to_owned(), input.text("new_string")?.to_owned());
+            let every = input.value["allow_multiple"] == true;
+            Ok(Operation::Edit { path, old, new, every })
         }),
         "grep_search" | "search_file_content" if input.value["names_only"] != true => {
             input.search("dir_path", input.texts("include_pattern")?)
@@ -137,16 +157,16 @@ fn url_in(word: &str) -> Option<&str> {
     Some(url.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '>', '"', '\'', '`']))
 }
 
-pub(super) fn reply(event: &Event, answer: Answer<'_>) -> Reply {
+fn reply(message: &Message, answer: Answer<'_>) -> Reply {
     match answer {
         Answer::Pass | Answer::Grant => Reply::silence(),
         // Only the user sees this one.
-        Answer::Warn(message) if event.stage == Stage::Before => {
-            Reply::json(&json!({ "systemMessage": message }))
+        Answer::Warn(text) if message.stage == Stage::Before => {
+            Reply::json(&json!({ "systemMessage": text }))
         }
-        Answer::Warn(_) => claude::reply(event, answer),
-        Answer::Ask(message) | Answer::Block(message) => {
-            Reply::json(&json!({ "decision": "deny", "reason": reason(message) }))
+        Answer::Warn(_) => claude::reply(message, answer),
+        Answer::Ask(text) | Answer::Block(text) => {
+            Reply::json(&json!({ "decision": "deny", "reason": reason(text) }))
         }
     }
 }

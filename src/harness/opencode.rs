@@ -2,19 +2,34 @@
 //! `input` and `output`, and reads replies in Claude Code's form.
 
 use super::{
-    Event, Harness, PayloadError, Stage,
+    claude,
+    dialect::{Dialect, Sign},
+    error::PayloadError,
+    message::{Message, Stage},
     payload::{Payload, outcome_of},
     tool::{Described, Input, Tool},
 };
 use crate::{call::ToolClass, session::Outcome};
 
+pub(super) const DIALECT: Dialect = Dialect {
+    name: "opencode",
+    sign,
+    read,
+    tool,
+    own_name: |tool| tool,
+    reply: claude::reply,
+    can_ask: |_| false,
+    can_grant: false,
+    defers_warnings: false,
+};
+
 const EDIT: [&str; 3] = ["oldString", "newString", "replaceAll"];
 
-pub(super) fn sent(payload: &Payload) -> bool {
-    !payload.has("tool_name") && payload.get("input").get("tool").is_some()
+fn sign(payload: &Payload) -> Option<Sign> {
+    (!payload.has("tool_name") && payload.get("input").get("tool").is_some()).then_some(Sign::Shape)
 }
 
-pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
+fn read(payload: &mut Payload) -> Result<Message, PayloadError> {
     let (mut input, mut output) = (payload.object("input")?, payload.object("output")?);
     let tool = input.required("tool")?;
     // The arguments are an output while a plugin may still change them, and an input afterwards.
@@ -24,7 +39,7 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
         (Stage::Before, "PreToolUse", output.take("args"))
     };
     let cwd = payload.text("directory")?;
-    Ok(Event {
+    Ok(Message {
         name: name.to_owned(),
         session: payload.text("session")?.or(input.text("sessionID")?),
         call_id: input.text("callID")?,
@@ -34,7 +49,7 @@ pub(super) fn event(payload: &mut Payload) -> Result<Event, PayloadError> {
         tool,
         input: arguments,
         agent: payload.text("agent")?,
-        ..Event::new(Harness::OpenCode, stage)
+        ..Message::new(stage)
     })
 }
 
@@ -49,7 +64,7 @@ fn outcome(tool: &str, output: &Payload) -> Outcome {
     }
 }
 
-pub(super) fn tool(input: Input<'_>) -> Described {
+fn tool(input: Input<'_>) -> Described {
     match input.tool {
         "bash" => Ok(input.shell("command")?.within(input.folder("workdir")?)),
         "read" => input.read("filePath"),

@@ -2,46 +2,84 @@
 
 use serde_json::{Map, Value};
 
-use super::{Event, PayloadError, error::Cause};
+use super::{
+    error::{Cause, PayloadError},
+    skim,
+};
 use crate::{limits, session::Outcome};
 
-pub(super) struct Payload(Map<String, Value>);
+/// Where the harnesses put what a tool returned.
+const RESPONSES: [&str; 7] = [
+    "tool_response",
+    "tool_result",
+    "toolResult",
+    "tool_output",
+    "output",
+    "error",
+    "error_message",
+];
+
+pub(super) struct Payload {
+    fields: Map<String, Value>,
+    /// Its end may be lost, so no field is required.
+    is_partial: bool,
+}
 
 impl Payload {
     pub fn parse(bytes: &[u8]) -> Result<Self, PayloadError> {
-        if bytes.len() > Event::MAX_BYTES {
+        if bytes.len() > limits::PAYLOAD_BYTES {
             return Err(Cause::TooBig.into());
         }
-        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let json = unmarked(bytes);
         if json.trim_ascii().is_empty() {
             return Err(Cause::Empty.into());
         }
         check_values(json)?;
         match serde_json::from_slice(json) {
-            Ok(Value::Object(fields)) => Ok(Self(fields)),
+            Ok(Value::Object(fields)) => Ok(Self { fields, is_partial: false }),
             Ok(_) => Err(Cause::NotAnObject.into()),
             Err(error) if error.is_eof() => Err(Cause::Truncated(error).into()),
             Err(error) => Err(Cause::NotJson(error).into()),
         }
     }
 
+    /// The payload, if nothing but the tool's response keeps it from being parsed.
+    pub fn but_for_response(bytes: &[u8]) -> Option<Self> {
+        let skimmed =
+            (bytes.len() <= limits::PAYLOAD_BYTES).then(|| skim::skim(unmarked(bytes)))?;
+        let is_sound = skimmed.damaged.iter().all(|field| RESPONSES.contains(&field.as_str()));
+        (skimmed.is_whole && is_sound)
+            .then_some(Self { fields: skimmed.members, is_partial: false })
+    }
+
+    /// Whatever can be read of the payload.
+    pub fn remains(bytes: &[u8]) -> Self {
+        let start = bytes.get(..limits::PAYLOAD_BYTES).unwrap_or(bytes);
+        Self { fields: skim::skim(unmarked(start)).members, is_partial: true }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.fields.keys().map(String::as_str)
+    }
+
     pub fn has(&self, field: &str) -> bool {
-        self.0.contains_key(field)
+        self.fields.contains_key(field)
     }
 
     /// The field, left in place; null if it is absent.
     pub fn get(&self, field: &str) -> &Value {
-        self.0.get(field).unwrap_or(&Value::Null)
+        self.fields.get(field).unwrap_or(&Value::Null)
     }
 
     /// The field; null if it is absent.
     pub fn take(&mut self, field: &str) -> Value {
-        self.0.get_mut(field).map_or(Value::Null, Value::take)
+        self.fields.get_mut(field).map_or(Value::Null, Value::take)
     }
 
     pub fn object(&mut self, field: &'static str) -> Result<Self, PayloadError> {
         match self.take(field) {
-            Value::Object(fields) => Ok(Self(fields)),
+            Value::Object(fields) => Ok(Self { fields, ..*self }),
+            _ if self.is_partial => Ok(Self { fields: Map::new(), ..*self }),
             _ => Err(Cause::Missing(field).into()),
         }
     }
@@ -56,8 +94,14 @@ impl Payload {
     }
 
     pub fn required(&mut self, field: &'static str) -> Result<String, PayloadError> {
-        self.text(field)?.ok_or_else(|| Cause::Missing(field).into())
+        self.text(field)?
+            .or(self.is_partial.then(String::new))
+            .ok_or_else(|| Cause::Missing(field).into())
     }
+}
+
+fn unmarked(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
 /// Some events carry an object as a string of JSON. Any other value is returned as it is.
@@ -72,19 +116,9 @@ pub(super) fn unwrapped(value: Value) -> Result<Value, PayloadError> {
 /// Refuses JSON that would fill the memory, before it is parsed.
 fn check_values(json: &[u8]) -> Result<(), PayloadError> {
     // Each value takes a byte at least, so most payloads need no scan.
-    if json.len() <= limits::PAYLOAD_VALUES {
-        return Ok(());
-    }
-    let (mut values, mut is_in_string, mut bytes) = (0, false, json.iter());
-    while let Some(byte) = bytes.next().filter(|_| values <= limits::PAYLOAD_VALUES) {
-        match byte {
-            b'"' => is_in_string = !is_in_string,
-            b'\\' => _ = bytes.next(),
-            b',' | b'[' | b'{' if !is_in_string => values += 1,
-            _ => {}
-        }
-    }
-    if values > limits::PAYLOAD_VALUES { Err(Cause::TooManyValues.into()) } else { Ok(()) }
+    let is_within =
+        json.len() <= limits::PAYLOAD_VALUES || skim::extent(json).1 <= limits::PAYLOAD_VALUES;
+    if is_within { Ok(()) } else { Err(Cause::TooManyValues.into()) }
 }
 
 /// How a command ended, going by its exit status if that is known.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-/// What a hook answers to an [`Event`](super::Event).
+/// What a hook answers to an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Answer<'a> {

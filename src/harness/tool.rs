@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{PayloadError, error::Cause};
+use super::error::{Cause, PayloadError};
 use crate::{
     call::{Call, Operation, ToolClass, Workspace},
     text::UNKNOWN,
@@ -13,9 +13,9 @@ pub(super) type Described = Result<Tool, PayloadError>;
 /// What one use of a tool does. By default, nothing that is known.
 #[derive(Default)]
 pub(super) struct Tool {
-    class: Option<ToolClass>,
-    operations: Vec<Operation>,
-    folder: Option<String>,
+    pub class: Option<ToolClass>,
+    pub operations: Vec<Operation>,
+    pub folder: Option<String>,
 }
 
 impl Tool {
@@ -26,6 +26,12 @@ impl Tool {
 
     pub fn new(class: ToolClass, operations: Vec<Operation>) -> Self {
         Self { class: Some(class), operations, folder: None }
+    }
+
+    /// A tool of no class, which stays a `use` whatever else it does.
+    pub fn named(operations: impl IntoIterator<Item = Operation>) -> Self {
+        let operations = operations.into_iter().collect();
+        Self { operations, ..Self::default() }
     }
 
     /// Runs it in `folder`, if the input names one.
@@ -128,6 +134,15 @@ impl<'a> Input<'a> {
 
     pub fn read(self, path: Field) -> Described {
         Ok(Operation::Read { path: self.path(path)? }.into())
+    }
+
+    /// A read of each file that any of `fields` names.
+    pub fn reads(self, fields: &[Field]) -> Vec<Operation> {
+        let values = fields.iter().map(|field| &self.value[field]);
+        let items = values
+            .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        let paths = items.filter_map(Value::as_str);
+        paths.map(|path| Operation::Read { path: self.expanded(path) }).collect()
     }
 
     pub fn write(self, path: Field, content: Field) -> Described {

@@ -1,6 +1,9 @@
 //! Each harness's payloads mean what they should, and each answer gets the reply that it honours.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod damaged;
+mod tools;
 
 use std::{collections::BTreeSet, fmt::Write, fs, path::Path};
 
