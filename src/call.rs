@@ -2,16 +2,21 @@
 
 use std::{path::Path, sync::Arc};
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{path, text::Text};
+use crate::{
+    path,
+    text::{Text, UNKNOWN},
+};
 
 /// The folders that give `.` and `~` their meaning in a policy. Cheap to clone.
 ///
 /// ```
 /// let workspace = toolpf::Workspace::new("/home/dev/app").home("/home/dev");
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "Folders", from = "Folders")]
 pub struct Workspace {
     pub(crate) root: Arc<str>,
     pub(crate) home: Option<Arc<str>>,
@@ -30,8 +35,33 @@ impl Workspace {
         self
     }
 
+    /// The project root.
+    pub fn root(&self) -> &Path {
+        Path::new(&*self.root)
+    }
+
     pub(crate) fn home_folder(&self) -> &str {
         self.home.as_deref().unwrap_or("/~")
+    }
+}
+
+/// A workspace as it is stored. Reading one back makes its paths absolute again.
+#[derive(Serialize, Deserialize)]
+struct Folders {
+    root: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    home: Option<String>,
+}
+
+impl From<Workspace> for Folders {
+    fn from(Workspace { root, home }: Workspace) -> Self {
+        Self { root: root.to_string(), home: home.as_deref().map(str::to_owned) }
+    }
+}
+
+impl From<Folders> for Workspace {
+    fn from(Folders { root, home }: Folders) -> Self {
+        home.into_iter().fold(Self::new(root), Self::home)
     }
 }
 
@@ -39,7 +69,8 @@ fn absolute(folder: &Path) -> Arc<str> {
     path::absolute(folder).as_str().into()
 }
 
-/// One tool call: the tool, what it does, and who asks.
+/// One tool call: the tool, what it does, and who asks. It serialises whole, with any credential
+/// that it holds.
 ///
 /// ```
 /// use toolpf::{Call, Op, Workspace};
@@ -49,18 +80,40 @@ fn absolute(folder: &Path) -> Arc<str> {
 ///     .op(Op::edit("src/main.rs", "old", "new"))
 ///     .agent("reviewer");
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Call {
     pub(crate) tool: Text,
-    class: Option<ToolClass>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) class: Option<ToolClass>,
     pub(crate) workspace: Workspace,
+    #[serde(default, deserialize_with = "normal_path", skip_serializing_if = "Option::is_none")]
     cwd: Option<Text>,
+    #[serde(default)]
     pub(crate) ops: Vec<Operation>,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
     pub(crate) input: Value,
+    #[serde(default = "main_agent")]
     pub(crate) agent: Text,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) harness: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) mode: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) attribution: Option<String>,
+}
+
+pub(crate) const fn main_agent() -> Text {
+    Text::const_new("main")
+}
+
+/// Rules compare paths as text, so a stored one must be absolute and free of `..` like any other.
+fn normal_path<'de, D: serde::Deserializer<'de>>(stored: D) -> Result<Option<Text>, D::Error> {
+    match Option::<Text>::deserialize(stored)? {
+        Some(folder) if !folder.starts_with(['/', UNKNOWN]) => {
+            Err(serde::de::Error::custom("`cwd` is not an absolute path"))
+        }
+        folder => Ok(folder.map(|folder| path::resolve("/", &folder))),
+    }
 }
 
 impl Call {
@@ -74,7 +127,7 @@ impl Call {
             cwd: None,
             ops: Vec::new(),
             input: Value::Null,
-            agent: Text::const_new("main"),
+            agent: main_agent(),
             harness: None,
             mode: None,
             attribution: None,
@@ -142,8 +195,33 @@ impl Call {
         self
     }
 
+    /// The tool's name.
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    /// The tool's arguments; null unless [`input`](Self::input) set them.
+    pub fn arguments(&self) -> &Value {
+        &self.input
+    }
+
+    /// What the call does.
+    pub fn ops(&self) -> impl Iterator<Item = Op> {
+        self.ops.iter().cloned().map(Op)
+    }
+
+    /// The workspace that it runs in.
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    /// The agent that makes it: `main`, or a subagent's name.
+    pub fn caller(&self) -> &str {
+        &self.agent
+    }
+
     /// The absolute working directory.
-    pub(crate) fn directory(&self) -> &str {
+    pub fn directory(&self) -> &str {
         self.cwd.as_deref().unwrap_or(&self.workspace.root)
     }
 
@@ -154,7 +232,8 @@ impl Call {
 }
 
 /// A family of tools, which a `tool` condition can name whatever the harness calls them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ToolClass {
     /// Runs commands.
@@ -202,10 +281,15 @@ impl ToolClass {
 }
 
 /// One thing that a tool does. Relative paths start at the call's working directory.
-#[derive(Clone, Debug, PartialEq, Eq)]
+///
+/// It serialises with its constructor's name under `op`: `{"op":"read","path":".env"}`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Op(pub(crate) Operation);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The ledger stores these, and tells by a field's name whether it holds a file's contents.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "lowercase")]
 pub(crate) enum Operation {
     Shell {
         command: String,
@@ -219,6 +303,7 @@ pub(crate) enum Operation {
     /// Prints matching lines of a file or a tree; `globs` narrow the files, as ripgrep's `-g`.
     Search {
         path: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         globs: Vec<String>,
     },
     Write {
@@ -227,12 +312,16 @@ pub(crate) enum Operation {
     },
     Edit {
         path: String,
+        #[serde(rename = "old_text")]
         old: String,
+        #[serde(rename = "new_text")]
         new: String,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         every: bool,
     },
     /// Codex's `*** Begin Patch` format, or a unified diff.
     Patch {
+        #[serde(rename = "patch")]
         text: String,
     },
     Delete {
@@ -242,9 +331,11 @@ pub(crate) enum Operation {
         url: String,
     },
     Sql {
+        #[serde(rename = "sql")]
         statements: String,
     },
     /// Code in a language that we cannot read, such as PowerShell.
+    #[serde(rename = "opaque")]
     Foreign {
         code: String,
     },
@@ -324,6 +415,46 @@ impl Op {
     /// Sends one or more statements to a database.
     pub fn sql(statements: impl Into<String>) -> Self {
         Self(Operation::Sql { statements: statements.into() })
+    }
+
+    /// The file or folder that it names, as it was given.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.0 {
+            Operation::Read { path }
+            | Operation::Search { path, .. }
+            | Operation::Write { path, .. }
+            | Operation::Edit { path, .. }
+            | Operation::Delete { path } => Some(Path::new(path)),
+            _ => None,
+        }
+    }
+
+    /// The command line of a [`shell`](Self::shell).
+    pub fn command(&self) -> Option<&str> {
+        match &self.0 {
+            Operation::Shell { command } => Some(command),
+            _ => None,
+        }
+    }
+
+    /// The URL that it requests.
+    pub fn url(&self) -> Option<&str> {
+        match &self.0 {
+            Operation::Fetch { url, .. } => Some(url),
+            _ => None,
+        }
+    }
+
+    /// The text that it writes, or its patch, statements or opaque code.
+    pub fn content(&self) -> Option<&str> {
+        match &self.0 {
+            Operation::Write { content, .. }
+            | Operation::Edit { new: content, .. }
+            | Operation::Patch { text: content }
+            | Operation::Sql { statements: content }
+            | Operation::Foreign { code: content } => Some(content),
+            _ => None,
+        }
     }
 }
 
