@@ -7,6 +7,7 @@ mod approvals;
 mod common;
 mod formats;
 mod ledger;
+mod listings;
 mod replay;
 mod rig;
 mod sessions;

@@ -1,9 +1,10 @@
 //! `policy log`: lists the ledger's records, or counts them by rule.
 
+mod print;
 mod stats;
+mod tail;
 
 use std::{
-    collections::VecDeque,
     convert::Infallible,
     io::{self, BufWriter, Write},
     path::PathBuf,
@@ -11,10 +12,8 @@ use std::{
 };
 
 use anyhow::Result;
-use toolpf::Verdict;
 
 use crate::{
-    output::escaped,
     project,
     state::{
         Time,
@@ -23,6 +22,7 @@ use crate::{
         record::{Happening, Record},
     },
 };
+pub use print::{Format, write_call, write_field, write_json, write_summary};
 use stats::Stats;
 
 /// List the warnings, refusals and approvals that the hook recorded
@@ -46,12 +46,6 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     filter: Filter,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    Human,
-    Json,
 }
 
 #[derive(clap::Args)]
@@ -126,33 +120,33 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut out = BufWriter::new(io::stdout().lock());
     let mut skipped = Skipped::default();
     let mut stats = Stats::default();
-    let mut last = VecDeque::new();
-    let mut matches = 0_u64;
-    if let Some(file) = file {
-        ledger.read(file, &mut skipped, |record, line| {
-            if !args.filter.admits(&record) {
-                return Ok(());
+    let mut has_match = false;
+    let mut list = |record: Record, line: &[u8]| {
+        has_match = true;
+        match args.stats {
+            true => stats.add(&record),
+            false => args.write(&mut out, &record, line)?,
+        }
+        Ok(())
+    };
+    let admits = |record: &Record| args.filter.admits(record);
+    match (file, args.last) {
+        (None, _) => {}
+        (Some(file), Some(count)) => {
+            for (record, line) in tail::last(&ledger, &file, count, admits, &mut skipped)? {
+                list(record, &line)?;
             }
-            matches += 1;
-            if args.stats {
-                stats.add(&record);
-            } else if let Some(limit) = args.last {
-                last.push_back(Vec::new());
-                last.back_mut().map_or(Ok(()), |text| args.write(text, &record, line))?;
-                last.drain(..last.len().saturating_sub(limit));
-            } else {
-                args.write(&mut out, &record, line)?;
-            }
-            Ok(())
-        })?;
+        }
+        (Some(file), None) => ledger.read(file, &mut skipped, |record, line| {
+            if admits(&record) { list(record, line) } else { Ok(()) }
+        })?,
     }
-    last.iter().try_for_each(|text| out.write_all(text))?;
     if args.stats {
         stats.write(&mut out, args.format, ledger.path(), skipped.count())?;
     }
     out.flush()?;
     skipped.report()?;
-    if matches == 0 && !args.stats && args.format == Format::Human {
+    if !has_match && args.last != Some(0) && !args.stats && args.format == Format::Human {
         writeln!(io::stderr(), "No record matches in {}.", ledger.path().display())?;
     }
     Ok(ExitCode::SUCCESS)
@@ -172,75 +166,4 @@ impl Args {
         }
         Ok(())
     }
-}
-
-/// A record on one line.
-pub fn write_summary(out: &mut impl Write, record: &Record) -> io::Result<()> {
-    let Record { time, id, event, verdict, .. } = record;
-    let decisive = record
-        .rules
-        .iter()
-        .filter(|rule| rule.verdict != Verdict::Pass || *verdict == Verdict::Pass);
-    let mut rules: Vec<_> = decisive.map(ToString::to_string).collect();
-    rules.extend(record.error.as_ref().map(|_| "(error)".to_owned()));
-    let mut what = match (&record.call, &record.error) {
-        (Some(call), _) => call.summary(),
-        (None, error) => error.clone().unwrap_or_default(),
-    };
-    if let Some(reason) = record.attribution.as_ref().filter(|reason| !what.contains(*reason)) {
-        what = format!("{what}  # why: {reason}");
-    }
-    let (id, rules) = (escaped(id), rules.join(","));
-    let (rules, what) = (escaped(&rules).to_string(), escaped(&what));
-    writeln!(out, "{time}  {id}  {event:8}  {verdict:5}  {rules:20}  {what}")
-}
-
-/// Who made the call, and all of it.
-pub fn write_call(out: &mut impl Write, record: &Record) -> io::Result<()> {
-    if let Some(call) = &record.call {
-        let agent = call.agent.as_deref().unwrap_or("main");
-        let session = call.session.as_deref().unwrap_or("unknown");
-        write_field(out, "Agent", &format!("{agent}, in {} session {session}", call.harness))?;
-        write_field(out, "Folder", &call.cwd.to_string_lossy())?;
-        write_field(out, "Tool", &call.tool)?;
-        match call.input.as_object() {
-            Some(fields) => fields.iter().try_for_each(|(name, value)| {
-                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-                write_field(out, &format!("  {}", escaped(name)), &text)
-            })?,
-            None => write_field(
-                out,
-                "Input",
-                &call.input.as_str().map_or_else(|| call.input.to_string(), str::to_owned),
-            )?,
-        }
-    }
-    write_field(out, "Its reason", record.attribution.as_deref().unwrap_or_default())?;
-    let counters: Vec<_> =
-        record.counters.iter().map(|(name, count)| format!("{name} = {count}")).collect();
-    write_field(out, "Counters", &counters.join(", "))
-}
-
-/// A line of JSON. That may hold most control characters bare, which a terminal would act on.
-pub fn write_json(out: &mut impl Write, json: &str) -> io::Result<()> {
-    let is_unsafe = |it: char| it >= '\u{7f}' && it.escape_debug().len() > 1;
-    let mut at = 0;
-    for (start, character) in json.match_indices(is_unsafe) {
-        out.write_all(json.get(at..start).unwrap_or_default().as_bytes())?;
-        character.encode_utf16().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
-        at = start + character.len();
-    }
-    writeln!(out, "{}", json.get(at..).unwrap_or_default())
-}
-
-/// Later lines are set in behind a bar, so that a call's text cannot pose as a field.
-pub fn write_field(out: &mut impl Write, name: &str, text: &str) -> io::Result<()> {
-    for (index, line) in text.split_terminator('\n').enumerate() {
-        match index {
-            0 => writeln!(out, "{:14} {}", format!("{name}:"), escaped(line))?,
-            _ if line.is_empty() => writeln!(out, "{:>13}", "│")?,
-            _ => writeln!(out, "{:>13}  {}", "│", escaped(line))?,
-        }
-    }
-    Ok(())
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::json;
 use toolpf::Verdict;
 
-use super::{Format, write_json};
+use super::print::{Format, write_json};
 use crate::{
     output::escaped,
     state::{

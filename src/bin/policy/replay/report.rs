@@ -129,7 +129,7 @@ impl Report {
         if self.format == Format::Json {
             let entry = json!({
                 "type": kind, "verdict": verdict, "rules": RecordedRule::all(new), "error": error,
-                "old_verdict": was, "old_rules": old.map(RecordedRule::all),
+                "message": redactor.message(&stricter.objections()), "old_verdict": was, "old_rules": old.map(RecordedRule::all),
                 "harness": call.harness, "tool": call.tool, "input": call.input,
                 "cwd": call.cwd.to_string_lossy(), "time": past.time,
                 "file": file, "line": line, "id": past.id,
@@ -137,14 +137,22 @@ impl Report {
             return write_json(&mut section.text, &entry.to_string());
         }
         let was = was.map(|was| format!("{was:5} → ")).unwrap_or_default();
-        writeln!(section.text, "  {was}{verdict:5}  {}", escaped(&call.summary()))?;
-        let rules = stricter.reasons().iter().map(|reason| reason.rule().to_string());
-        let causes = rules.chain(error).collect::<Vec<_>>().join(", ");
+        let verdicts = format!("{was}{verdict:5}");
+        // Later lines are set in behind a bar, so that a call's text cannot pose as a row.
+        let bar = format!("{:>1$}", "│", verdicts.chars().count());
+        for (index, line) in whole(&call).trim_end().split('\n').enumerate() {
+            let margin = if index == 0 { &verdicts } else { &bar };
+            writeln!(section.text, "  {margin}  {}", escaped(line))?;
+        }
+        let objections = stricter.reasons().iter().map(|it| redactor.message(&it.to_string()));
+        for cause in objections.chain(error) {
+            writeln!(section.text, "      {}", escaped(cause.lines().next().unwrap_or_default()))?;
+        }
         let place = match line {
             Some(line) => format!("{file}:{line}"),
             None => format!("ledger id {}", past.id.as_deref().unwrap_or_default()),
         };
-        writeln!(section.text, "      {}; {}", escaped(&causes), escaped(&place))
+        writeln!(section.text, "      {}", escaped(&place))
     }
 
     pub fn write(self, out: &mut impl Write, skipped: u64) -> io::Result<()> {
@@ -215,6 +223,15 @@ impl Report {
             );
         }
         lines.join("\n")
+    }
+}
+
+/// The call's summary, or all of it where that is cut short.
+fn whole(call: &RecordedCall) -> String {
+    match (call.command(), call.summary()) {
+        (Some(command), _) => command.to_owned(),
+        (None, summary) if summary.ends_with('…') => format!("{} {}", call.tool, call.input),
+        (None, summary) => summary,
     }
 }
 

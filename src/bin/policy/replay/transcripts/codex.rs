@@ -5,7 +5,10 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use toolpf::harness::Harness;
 
-use super::{Reader, Transcript, items, note, text, tool_name};
+use super::{
+    fields::{items, note, text, tool_name},
+    notes::{Notes, Reader},
+};
 
 pub const READER: Reader = Reader { harness: Harness::Codex, wrote, read };
 
@@ -13,68 +16,67 @@ fn wrote(line: &Value) -> bool {
     line["payload"].is_object() && line["type"].is_string()
 }
 
-fn read(line: &Value, transcript: &mut Transcript<'_>) -> Result<()> {
+fn read(line: &Value, notes: &mut Notes<'_>) -> Result<()> {
     let payload = &line["payload"];
     let id = text(payload, "/call_id");
     match (text(line, "/type").unwrap_or_default(), text(payload, "/type").unwrap_or_default()) {
         ("session_meta", _) => {
-            transcript.enter(text(payload, "/cwd"));
-            note(&mut transcript.session, payload, "/id");
-            note(&mut transcript.session, payload, "/session_id");
-            note(&mut transcript.branch, payload, "/git/branch");
-            transcript.agent = payload.pointer("/source/subagent").map(|_| "subagent".to_owned());
+            notes.enter(text(payload, "/cwd"));
+            note(&mut notes.session, payload, "/id");
+            note(&mut notes.session, payload, "/session_id");
+            note(&mut notes.branch, payload, "/git/branch");
+            notes.agent = payload.pointer("/source/subagent").map(|_| "subagent".to_owned());
         }
-        ("turn_context", _) => transcript.enter(text(payload, "/cwd")),
-        ("response_item", "function_call") => function_call(payload, transcript)?,
+        ("turn_context", _) => notes.enter(text(payload, "/cwd")),
+        ("response_item", "function_call") => function_call(payload, notes)?,
         ("response_item", "custom_tool_call") if payload["name"] == "apply_patch" => {
-            transcript.call(id, "apply_patch", json!({"command": payload["input"]}), None);
+            notes.call(id, "apply_patch", json!({"command": payload["input"]}), None);
         }
-        ("event_msg", "item_completed") => completed(&payload["item"], transcript)?,
+        ("event_msg", "item_completed") => completed(&payload["item"], notes)?,
         _ => {}
     }
     Ok(())
 }
 
-fn function_call(call: &Value, transcript: &mut Transcript<'_>) -> Result<()> {
+fn function_call(call: &Value, notes: &mut Notes<'_>) -> Result<()> {
     let (id, name) = (text(call, "/call_id"), tool_name(call, "/name")?);
     let input: Value = serde_json::from_str(text(call, "/arguments").unwrap_or("{}"))
         .ok()
         .context("the call's arguments are not JSON")?;
     match (text(call, "/namespace").filter(|it| it.starts_with("mcp__")), name) {
         (Some(server), _) => {
-            transcript.call(id, &format!("{}__{name}", server.trim_end_matches('_')), input, None);
+            notes.call(id, &format!("{}__{name}", server.trim_end_matches('_')), input, None);
         }
         (None, "exec_command" | "shell" | "shell_command") => {
             let command = script(input.get("cmd").unwrap_or(&input["command"]))?;
-            transcript.call(id, "Bash", json!({"command": command}), text(&input, "/workdir"));
+            notes.call(id, "Bash", json!({"command": command}), text(&input, "/workdir"));
         }
         // It never reaches the hook.
         (None, "write_stdin") => {}
-        (None, _) => transcript.call(id, name, input, None),
+        (None, _) => notes.call(id, name, input, None),
     }
     Ok(())
 }
 
-fn completed(item: &Value, transcript: &mut Transcript<'_>) -> Result<()> {
+fn completed(item: &Value, notes: &mut Notes<'_>) -> Result<()> {
     let id = text(item, "/id");
     match text(item, "/type") {
         Some("CommandExecution") => {
             let folder = text(item, "/cwd").map(path_of);
             let input = json!({"command": script(&item["command"])?});
-            transcript.call(id, "Bash", input, folder.as_deref());
+            notes.call(id, "Bash", input, folder.as_deref());
         }
         Some("FileChange") => {
-            transcript.call(id, "apply_patch", json!({"command": patch(&item["changes"])}), None);
+            notes.call(id, "apply_patch", json!({"command": patch(&item["changes"])}), None);
         }
         Some("McpToolCall") => {
             let name =
                 format!("mcp__{}__{}", tool_name(item, "/server")?, tool_name(item, "/tool")?);
-            transcript.call(id, &name, item["arguments"].clone(), None);
+            notes.call(id, &name, item["arguments"].clone(), None);
         }
         _ => return Ok(()),
     }
-    transcript
-        .end(id, item["status"] == "completed" && item["exit_code"].as_i64().unwrap_or(0) == 0);
+    notes.end(id, item["status"] == "completed" && item["exit_code"].as_i64().unwrap_or(0) == 0);
     Ok(())
 }
 

@@ -6,7 +6,10 @@ use anyhow::Result;
 use serde_json::Value;
 use toolpf::harness::Harness;
 
-use super::{Reader, Transcript, items, note, text, tool_name};
+use super::{
+    fields::{items, note, text, tool_name},
+    notes::{Notes, Reader},
+};
 
 pub const READER: Reader = Reader { harness: Harness::Gemini, wrote, read };
 
@@ -14,22 +17,22 @@ fn wrote(line: &Value) -> bool {
     line["projectHash"].is_string() || line["type"] == "gemini"
 }
 
-fn read(line: &Value, transcript: &mut Transcript<'_>) -> Result<()> {
+fn read(line: &Value, notes: &mut Notes<'_>) -> Result<()> {
     if line["projectHash"].is_string() {
-        transcript.enter(project(transcript.path).as_deref());
-        note(&mut transcript.session, line, "/sessionId");
-        transcript.agent = (line["kind"] == "subagent").then(|| "subagent".to_owned());
+        notes.enter(project(notes.path).as_deref());
+        note(&mut notes.session, line, "/sessionId");
+        notes.agent = (line["kind"] == "subagent").then(|| "subagent".to_owned());
     }
     for call in items(line, "/toolCalls") {
         let id = text(call, "/id");
-        transcript.call(id, tool_name(call, "/name")?, call["args"].clone(), None);
+        notes.call(id, tool_name(call, "/name")?, call["args"].clone(), None);
         // A command that failed is still a `success`, with its status in the output.
         let output = text(call, "/result/0/functionResponse/response/output").unwrap_or_default();
         let has_failed = call["name"] == "run_shell_command"
             && output.lines().any(|line| line.starts_with("Exit Code: ") && line != "Exit Code: 0");
         match text(call, "/status") {
-            Some("success") => transcript.end(id, !has_failed),
-            Some("error") => transcript.end(id, false),
+            Some("success") => notes.end(id, !has_failed),
+            Some("error") => notes.end(id, false),
             _ => {}
         }
     }
