@@ -5,10 +5,13 @@
 mod command;
 mod credentials;
 mod inline;
+mod subject;
 
 use std::{collections::BTreeSet, ops::Range};
 
 use serde_json::Value;
+
+pub(crate) use self::subject::subject;
 
 /// What stands in for each part that was taken out.
 const WITHHELD: &str = "[withheld]";
