@@ -103,8 +103,10 @@ class Api:
             return
         items = list(map(self.item, block["items"]))
         if block["trait"] is not None:
-            sides = json.dumps(self.plain([block["trait"], block["for"]]))
-            path = f"{path} as {sides}"
+            _, trait, arguments = self.plain(block["trait"])
+            # Such as a reference to the type, or what it converts to.
+            other = None if "resolved_path" in block["for"] and not arguments else self.plain(block["for"])
+            path = f"{path} as {trait}" + (f" {json.dumps([arguments, other])}" if other else "")
             yield f"impl {path}", self.plain(block["generics"])
             items = [item for item in items if "assoc_type" in item["inner"]]
         for item in items:
@@ -129,9 +131,9 @@ def promises(source: Path) -> dict[str, Json]:
     rustdoc.chmod(0o755)
     output = TARGET / "doc/toolpf.json"
     output.unlink(missing_ok=True)
-    command = ["cargo", "rustdoc", "--quiet", "--lib", "--no-default-features", "--target-dir", str(TARGET)]
     # Cargo looks for this page to tell whether it may skip rustdoc.
     (TARGET / "doc/toolpf/index.html").unlink(missing_ok=True)
+    command = ["cargo", "rustdoc", "--quiet", "--lib", "--no-default-features", "--target-dir", str(TARGET)]
     if subprocess.run(command, cwd=source, env={**os.environ, "RUSTDOC": str(rustdoc)}, check=False).returncode:
         sys.exit(f"error: rustdoc cannot read the library in {source}")
     features = tomllib.loads((source / "Cargo.toml").read_text("utf-8"))["features"]

@@ -13,7 +13,6 @@ use std::{
 const RECURSIVE_GRAMMARS: &[&[&str]] = &[&["src/lower/shell/parse.rs", "src/lower/shell/words.rs"]];
 
 #[test]
-#[ignore = "some circles remain"]
 fn no_files_import_each_other_in_a_circle() {
     let mut found = Vec::new();
     for root in ["src/lib.rs", "src/bin/policy/main.rs"] {
