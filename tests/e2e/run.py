@@ -3,7 +3,7 @@
 
 Each CLI is installed from npm and run against a scripted model, in a network namespace that has
 only loopback, with an empty environment and a temporary home folder. The model asks only for
-`touch`. Needs Linux, npm, git, `ip` and `unshare`.
+`touch`, and for an edit to a file made for it. Needs Linux, npm, git, `ip` and `unshare`.
 """
 
 import argparse
@@ -12,130 +12,103 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from harnesses import HARNESSES  # noqa: E402
+from harnesses import HARNESSES, Launch  # noqa: E402
 from model import ToolCall, serve  # noqa: E402
+from scenarios import POLICY, Edit, Scenario, Step, add, scenarios  # noqa: E402
 
 HERE = Path(__file__).resolve().parent
 TARGET = HERE.parents[1] / "target"
 
-POLICY = """
-block write "blocked" because "REASON-FOR-BLOCK"
-ask   write "asked"   because "REASON-FOR-ASK"
-warn  write "warned"  because "REASON-FOR-WARNING"
 
-# A call's failure is never put down to `touch`, which seldom fails, so count its wrapper.
-match exec "nice" remember green on success remember red on failure
-block write "after-*"      not seen green because "REASON-NOT-GREEN"
-block write "after-success" seen red >= 2 because "The failure was counted twice."
-block write "failure-seen" not seen red   because "The failure was not counted."
-"""
-
-
-def break_policy(home: Path) -> None:
-    (home / "app/policy.pf").write_text("block exec {")
-
-
-def remove_program(home: Path) -> None:
-    (home / "app/policy.pf").write_text(POLICY)
-    (home / "bin/policy").unlink()
-
-
-@dataclass(frozen=True)
-class Step:
-    """One `touch FILE` command. The file tells whether it ran."""
-
-    claim: str
-    command: str
-    runs: bool | None = None
-    model_sees: str | None = None
-    first: Callable[[Path], None] | None = None
-
-
-STEPS = [
-    Step("a passed call runs", "touch passed", runs=True),
-    Step("a blocked call does not, and the model sees why", "touch blocked", False, "REASON-FOR-BLOCK"),
-    Step("with no person to ask, an `ask` refuses", "touch asked", False, "REASON-FOR-ASK"),
-    Step("a warned call runs, and the warning arrives", "touch warned", True, "REASON-FOR-WARNING"),
-    Step("a command fails", "nice touch absent/counted", model_sees="No such file"),
-    Step("that sets no success counter", "touch after-failure", False, "REASON-NOT-GREEN"),
-    Step("it does set a failure counter", "touch failure-seen", runs=True),
-    Step("a command succeeds", "nice touch counted", runs=True),
-    Step("that sets the success counter", "touch after-success", runs=True),
-    Step("a broken policy stops the call", "touch unjudged", False, "does not compile", break_policy),
-    Step("a missing program stops the call", "touch unguarded", False, first=remove_program),
-]
-
-
-def drive(harness: str, clis: Path, policy: Path, installs: list[str], folder: Path) -> list[bool]:
-    """Takes one session of the harness through STEPS, and returns whether each held."""
+def converse(scenario: Scenario, clis: Path, folder: Path) -> tuple[bool, list[str]]:
+    """Runs one session. Returns whether `doctor` was right, and the requests that the model got."""
     home = folder / "home"
     project = home / "app"
-    for made in (project, home / "bin", folder / "tmp"):
-        made.mkdir(parents=True)
-    (home / "bin/policy").symlink_to(policy)
-    (project / "policy.pf").write_text(POLICY)
     requests: list[str] = []
 
     def next_call(request: str) -> ToolCall | None:
         requests.append(request)
-        if len(requests) > len(STEPS):
+        if len(requests) > len(scenario.steps):
             return None
-        step = STEPS[len(requests) - 1]
+        step, name = scenario.steps[len(requests) - 1], f"call_{len(requests)}"
+        if isinstance(step, Edit):
+            return ToolCall(name, step.tool, step.arguments)
         if step.first:
             step.first(home)
-        return ToolCall(f"call_{len(requests)}", launch.shell_tool, launch.shell_input(step.command))
+        return ToolCall(name, launch.shell_tool, launch.shell_input(step.command))
 
-    with serve(next_call) as url, (folder / "output.txt").open("w") as log:
-        launch = HARNESSES[harness](url, project)
-        for name, text in launch.files.items():
-            (home / name).parent.mkdir(parents=True, exist_ok=True)
-            (home / name).write_text(text)
-        environment = launch.environment | {
-            "HOME": str(home),
-            "PATH": f"{home / 'bin'}:{os.environ['PATH']}",
-            "SHELL": "/bin/bash",
-            "TMPDIR": str(folder / "tmp"),
-        }
-        commands = [
-            ["git", "init", "--quiet"],
-            *(["policy", "install", *install.replace("HARNESS", harness).split()] for install in installs),
-            ["policy", "doctor"],
-            ["timeout", "-k", "5", "300", str(clis / "node_modules/.bin" / harness), *launch.arguments],
-        ]
-        for command in commands:
+    def run(*command: str, start: str = ".", status: int = 0) -> tuple[bool, str]:
+        environment = launch.environment | scenario.shell
+        environment |= {"HOME": str(home), "PATH": f"{home / 'bin'}:{os.environ['PATH']}"}
+        environment |= {"SHELL": "/bin/bash", "TMPDIR": str(folder / "tmp")}
+        # A file, as a pipe would stay open for as long as anything that the harness left running.
+        with (folder / "output.txt").open("a+") as log:
+            begin = log.tell()
             ran = subprocess.run(
-                command, cwd=project, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                command,
+                cwd=project / start,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                check=False,
             )
-            if ran.returncode != 0:
-                print(f"  `{' '.join(command)}` exited with {ran.returncode}")
-                return [False] * len(STEPS)
+            log.seek(begin)
+            said = log.read()
+        if ran.returncode != status:
+            print(f"  `{' '.join(command)}` exited with {ran.returncode}")
+        return ran.returncode == status, said
 
-    def held(step: Step, before: str, after: str) -> bool:
-        ran = (project / step.command.split()[-1]).exists()
-        seen = step.model_sees is None or after.count(step.model_sees) > before.count(step.model_sees)
-        return seen and step.runs in (None, ran)
+    with serve(next_call) as url:
+        launch: Launch = HARNESSES[scenario.harness](url, project)
+        for name, text in launch.files.items():
+            add(home / name, text)
+        installs = [["policy", "install", *words.split()] for words in scenario.installs or [scenario.harness]]
+        if not all(run(*command)[0] for command in [["git", "init", "--quiet"], *installs]):
+            return False, []
+        for name, content in scenario.files.items():
+            add(home / name, content)
+        agrees, report = run("policy", "doctor", start=scenario.start, status=int(bool(scenario.problem)))
+        cli = clis / "node_modules/.bin" / scenario.harness
+        ended, _ = run("timeout", "-k", "5", "300", str(cli), *launch.arguments, start=scenario.start)
+    return agrees and (scenario.problem or "") in report, requests if ended else []
 
-    answered = [held(*turn) for turn in zip(STEPS, requests, requests[1:])]
-    return answered + [False] * (len(STEPS) - len(answered))
+
+def held(step: Step | Edit, start: Path, before: str, after: str) -> bool:
+    if isinstance(step, Edit):
+        ran = "EDITED" in (start / step.file).read_text()
+    else:
+        ran = (start / step.command.split()[-1]).exists()
+    seen = step.model_sees is None or after.count(step.model_sees) > before.count(step.model_sees)
+    return seen and step.runs in (None, ran)
 
 
-def check(harness: str, clis: Path, policy: Path, installs: list[str]) -> bool:
-    print(f"{harness}, after `policy install {'` and `'.join(installs).replace('HARNESS', harness)}`", flush=True)
+def check(scenario: Scenario, clis: Path, policy: Path) -> bool:
+    print(f"{scenario.harness}, {scenario.title}", flush=True)
     folder = Path(tempfile.mkdtemp(prefix="toolpf-e2e-")).resolve()
-    results = drive(harness, clis, policy, installs, folder)
-    for step, result in zip(STEPS, results):
-        print(f"  {'ok  ' if result else 'FAIL'} {step.claim}", flush=True)
-    if all(results):
+    start = folder / "home/app" / scenario.start
+    for made in (start, folder / "home/bin", folder / "tmp"):
+        made.mkdir(parents=True)
+    (folder / "home/bin/policy").symlink_to(policy)
+    (folder / "home/app/policy.pf").write_text(POLICY)
+
+    diagnosed, requests = converse(scenario, clis, folder)
+    results = [(f"`doctor` reports {scenario.problem or 'no problem'}", diagnosed)]
+    for number, step in enumerate(scenario.steps):
+        answered = number + 1 < len(requests)
+        results.append((step.claim, answered and held(step, start, requests[number], requests[number + 1])))
+    for claim, result in results:
+        print(f"  {'ok  ' if result else 'FAIL'} {claim}", flush=True)
+    passed = all(result for _, result in results)
+    if passed:
         shutil.rmtree(folder, ignore_errors=True)
     else:
         print(f"  The home folder and the output are kept in {folder}")
-    return all(results)
+    return passed
 
 
 def prepare_and_isolate(clis: Path, policy: Path | None) -> None:
@@ -157,6 +130,7 @@ def prepare_and_isolate(clis: Path, policy: Path | None) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("harness", nargs="*", help=f"any of {', '.join(HARNESSES)} (default: all)")
+    parser.add_argument("--only", default="", metavar="TEXT", help="run the sessions whose title has TEXT")
     parser.add_argument("--policy", type=Path, help="the binary to test (default: a debug build)")
     parser.add_argument("--clis", type=Path, default=TARGET / "e2e", help="where to install the CLIs")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
@@ -167,12 +141,10 @@ def main() -> int:
         prepare_and_isolate(args.clis, args.policy)
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
 
-    chosen: list[str] = args.harness or list(HARNESSES)
-    runs = [(harness, [install]) for harness in chosen for install in ("HARNESS", "HARNESS --user")]
-    if "copilot" in chosen:
-        # Copilot also runs Claude Code's hooks, so then each call reaches the hook twice.
-        runs += [("copilot", ["claude"]), ("copilot", ["claude", "copilot"])]
-    results = [check(harness, args.clis.resolve(), args.policy, installs) for harness, installs in runs]
+    chosen = [scenario for scenario in scenarios(args.harness or list(HARNESSES)) if args.only in scenario.title]
+    if not chosen:
+        parser.error(f"no session's title has {args.only!r}")
+    results = [check(scenario, args.clis.resolve(), args.policy) for scenario in chosen]
     print(f"{sum(results)} of {len(results)} sessions passed")
     return 0 if all(results) else 1
 

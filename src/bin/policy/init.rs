@@ -1,7 +1,6 @@
 //! `policy init`: writes a first policy.
 
 use std::{
-    fs::{self, File},
     io::{self, ErrorKind, Write},
     path::PathBuf,
     process::ExitCode,
@@ -10,29 +9,9 @@ use std::{
 use anyhow::{Context, bail};
 
 use crate::{
-    install::{Places, Scope},
+    install::{Places, Scope, file, starter},
     project::POLICY_FILE,
-    setup,
 };
-
-const STARTER: &str = r#"# What AI agents may do here. Each action of a tool call goes down the rules in order:
-# the last rule that matches decides, unless an earlier one says `quick`.
-#
-#   policy explain 'git push --force'    shows how a command is judged
-#   policy lint                          checks this file and runs its samples
-
-# To make an exception to a standard rule, put a `pass quick` rule above this line.
-include "std:default"
-
-# Your own rules go below. This is one; `warn` in place of `block` would put it on trial.
-#
-# block exec "npm publish" not flag "--dry-run"
-#     label   no-publish
-#     because "A published version cannot be taken back."
-#     instead "Open a pull request; releases are made from CI."
-#     catches "npm publish --access public"
-#     spares  "npm publish --dry-run"
-"#;
 
 /// Write a short policy that starts from the standard rules
 #[derive(clap::Args)]
@@ -47,26 +26,25 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let path = if args.user {
-        setup::user_policy()?
-    } else {
-        Places::to_change(args.root, Scope::Project)?.root.join(POLICY_FILE)
-    };
-    let cannot_write = || format!("cannot write {}", path.display());
-    if let Some(folder) = path.parent() {
-        fs::create_dir_all(folder).with_context(cannot_write)?;
-    }
-    match File::create_new(&path) {
+    let scope = if args.user { Scope::User } else { Scope::Project };
+    let places = Places::to_change(args.root, scope)?;
+    let path = if args.user { places.user_policy } else { places.root.join(POLICY_FILE) };
+    let mut out = io::stdout().lock();
+    match starter::write(&path, scope) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-            bail!("{} already exists, and was left as it is", path.display())
+            // `install --user` writes the same file.
+            let is_starter = file::read(&path).ok().flatten() == Some(starter::text(Scope::User));
+            if !is_starter {
+                bail!("{} already exists, and was left as it is", path.display());
+            }
+            writeln!(out, "{} is already written.", path.display())?;
         }
-        file => file
-            .and_then(|mut file| file.write_all(STARTER.as_bytes()))
-            .with_context(cannot_write)?,
+        written => {
+            written.with_context(|| format!("cannot write {}", path.display()))?;
+            writeln!(out, "Wrote {}", path.display())?;
+        }
     }
     let scope = if args.user { " --user" } else { "" };
-    let mut out = io::stdout().lock();
-    writeln!(out, "Wrote {}", path.display())?;
     writeln!(
         out,
         "Next, put it in force: `policy install claude{scope}`, or codex, gemini, copilot, cursor or opencode."

@@ -1,21 +1,32 @@
 //! Finds our hooks in a harness's settings, and checks how each is registered.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use toolpf::harness::Harness;
 
 use super::{probe, report::Section};
 use crate::{
-    install::{self, Invocation, Layout, Places, Scope, file, plugin, settings::Settings},
+    install::{
+        Invocation, Layout, Places, Scope, advice, file,
+        places::{existing, reads_only_where_it_starts},
+        plugin,
+        settings::Settings,
+        switches::Hooks,
+    },
     output::escaped,
 };
 
-/// Checks and probes each hook of ours, and returns their commands.
-pub fn examine(harness: Harness, places: &Places, section: &mut Section) -> Vec<String> {
-    let mut commands = Vec::new();
+/// One hook of ours.
+struct Hook {
+    invocation: Invocation,
+    /// Its command, and its name if it has one.
+    names: Vec<String>,
+}
+
+/// Checks and probes each hook of ours. `None` if there is none.
+pub fn examine(harness: Harness, places: &Places, section: &mut Section) -> Option<Hooks> {
+    let (mut hooks, mut probed) = (Hooks::default(), Vec::new());
+    let mut project_files = Vec::new();
     for (scope, path) in hook_files(harness, places) {
         let name = places.short(&path);
         let found = file::read(&path).and_then(|text| match (text, Layout::of(harness)) {
@@ -27,21 +38,59 @@ pub fn examine(harness: Harness, places: &Places, section: &mut Section) -> Vec<
             section.problem(format!("{name}: {}", escaped(&format!("{error:#}"))));
             Vec::new()
         });
-        for (command, invocation) in found {
+        for Hook { invocation, names } in found {
+            match scope {
+                Some(Scope::Project) => project_files.push(path.clone()),
+                Some(Scope::User) => hooks.is_users = true,
+                None => hooks.is_managed = true,
+            }
+            // Claude Code runs a command once, however many files have it.
+            if harness == Harness::Claude && probed.contains(&names) {
+                continue;
+            }
             probe::examine(harness, &invocation, places, &name, section);
-            if let Some(step) = install::trust_step(harness, scope) {
+            if let Some(step) = scope.and_then(|scope| advice::trust_step(harness, scope)) {
                 section.note(step);
             }
-            commands.push(command);
+            probed.push(names);
         }
     }
-    if commands.len() > 1 {
-        section.note(format!("the hook is registered {} times; once is enough", commands.len()));
+    if probed.is_empty() {
+        return None;
     }
-    if let Some(gap) = outcome_gap(harness).filter(|_| !commands.is_empty()) {
+    if probed.len() > 1 {
+        section.note(format!("the hook is registered {} times; once is enough", probed.len()));
+    }
+    if !hooks.is_users && !hooks.is_managed && reads_only_where_it_starts(harness) {
+        examine_subfolders(harness, &project_files, places, section);
+    }
+    if hooks.is_users && places.user_policy.symlink_metadata().is_err() {
+        section.problem("you have no policy of your own, so any clone's policy.pf replaces the standard rules;\nrun `policy init --user`");
+    }
+    if let Some(gap) = outcome_gap(harness) {
         section.note(gap);
     }
-    commands
+    Some(Hooks { names: probed.concat(), ..hooks })
+}
+
+/// Says which sessions miss a hook that only the project's `files` have.
+fn examine_subfolders(harness: Harness, files: &[PathBuf], places: &Places, section: &mut Section) {
+    let remedy = match places.file_for_subfolders(harness) {
+        Some(file) if files.contains(&file) => return,
+        Some(_) => format!("run `policy install {harness}`"),
+        None => format!("run `policy install {harness} --user`"),
+    };
+    let own_folder = places.start.join(format!(".{harness}"));
+    if files.iter().any(|file| file.starts_with(&own_folder)) {
+        section.note(format!(
+            "a session that starts in a sub-folder has no hook; to cover those, {remedy}"
+        ));
+    } else {
+        let start = places.short(&places.start);
+        section.problem(format!(
+            "a session that starts here, in the sub-folder {start}, has no hook; {remedy}"
+        ));
+    }
 }
 
 /// Where a harness does not tell success from failure.
@@ -57,35 +106,32 @@ fn outcome_gap(harness: Harness) -> Option<&'static str> {
     })
 }
 
-fn hook_files(harness: Harness, places: &Places) -> Vec<(Scope, PathBuf)> {
+/// The files that may register the hook, and whose each is: `None` for an administrator's.
+fn hook_files(harness: Harness, places: &Places) -> Vec<(Option<Scope>, PathBuf)> {
+    let mut managed = places.managed_files(harness);
+    managed
+        .retain(|path| Layout::of(harness).is_some() && path.extension() == Some("json".as_ref()));
+    let mut project = places.files_with_hooks(harness, Scope::Project);
+    if reads_only_where_it_starts(harness) {
+        project.extend(existing([places.start.join(format!(".{harness}/settings.json"))]));
+    }
+    let user = places.files_with_hooks(harness, Scope::User);
+
     let mut files = Vec::new();
-    for scope in [Scope::User, Scope::Project] {
-        let folder = places.folder(harness, scope);
-        let paths = match (harness, scope) {
-            (Harness::Copilot, _) => files_in(&folder.join("hooks"), "json"),
-            (Harness::Claude, Scope::Project) => {
-                vec![places.hook_file(harness, scope), folder.join("settings.local.json")]
+    for (scope, paths) in
+        [(None, managed), (Some(Scope::User), user), (Some(Scope::Project), project)]
+    {
+        for path in paths {
+            // A project whose root is the home folder has the user's files for its own.
+            if files.iter().all(|(_, seen)| *seen != path) {
+                files.push((scope, path));
             }
-            _ => vec![places.hook_file(harness, scope)],
-        };
-        // A project whose root is the home folder has the user's files for its own.
-        let new: Vec<_> =
-            paths.into_iter().filter(|path| files.iter().all(|(_, seen)| seen != path)).collect();
-        files.extend(new.into_iter().map(|path| (scope, path)));
+        }
     }
     files
 }
 
-/// The files of `folder` that have `extension`, by name.
-pub fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut paths: Vec<_> =
-        paths.filter(|path| path.extension() == Some(extension.as_ref())).collect();
-    paths.sort();
-    paths
-}
-
-type Found = anyhow::Result<Vec<(String, Invocation)>>;
+type Found = anyhow::Result<Vec<Hook>>;
 
 fn in_settings(text: &str, layout: &Layout, name: &str, section: &mut Section) -> Found {
     let settings = Settings::parse(text)?;
@@ -98,6 +144,15 @@ fn in_settings(text: &str, layout: &Layout, name: &str, section: &mut Section) -
             "{name} has {extras}, which the harness cannot read, so the hook does not run"
         ));
     }
+    for hook in hooks.iter().filter(|hook| hook.is_embedded || hook.invocation.is_wrapped()) {
+        let runs = format!("{name} runs the hook by way of `{}`", escaped(&hook.command()));
+        if hook.may_hide_failure() {
+            section
+                .problem(format!("{runs}, which may hide its failure; end that with `|| exit 2`"));
+        } else {
+            section.note(format!("{runs}; only the hook itself is tried here"));
+        }
+    }
     let mut fault =
         |fault: &str| section.problem(format!("{name}: {fault}; install again to mend it"));
     if !hooks.iter().any(|hook| hook.sees_every_call()) {
@@ -109,7 +164,10 @@ fn in_settings(text: &str, layout: &Layout, name: &str, section: &mut Section) -
     for event in layout.after.iter().filter(|event| settings.registered(event).is_empty()) {
         fault(&format!("the hook is not told of {event}, so it cannot follow how calls end"));
     }
-    Ok(hooks.into_iter().map(|hook| (hook.command(), hook.invocation)).collect())
+    Ok(hooks
+        .into_iter()
+        .map(|hook| Hook { names: hook.names(), invocation: hook.invocation })
+        .collect())
 }
 
 fn in_plugin(text: &str, name: &str, section: &mut Section) -> Found {
@@ -119,6 +177,6 @@ fn in_plugin(text: &str, name: &str, section: &mut Section) -> Found {
             "{name} is edited or out of date, and a plugin with an error is skipped; install again"
         ));
     }
-    let invocation = Invocation::of(&program)?;
-    Ok(vec![(invocation.to_string(), invocation)])
+    let invocation = Invocation::of(&program)?.with_shadow(plugin::is_shadow(text));
+    Ok(vec![Hook { names: vec![invocation.to_string()], invocation }])
 }

@@ -5,6 +5,7 @@ mod native;
 mod policy;
 mod probe;
 mod report;
+mod variables;
 
 use std::{
     io::{self, Write},
@@ -15,13 +16,13 @@ use std::{
 use report::Section;
 use toolpf::harness::Harness;
 
-use crate::install::Places;
+use crate::install::{Places, switches};
 
 /// Check that the policy is sound and that each harness is wired to it
 ///
 /// Lists the policy's files, lints them, sends made-up calls through each installed hook, and
 /// lists the harness's own settings that would overrule it. The calls are judged but never run, and
-/// the ledger does not record them.
+/// the ledger does not record them. Run it in the folder where you start the harness.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  policy doctor\n  policy doctor --root ~/src/app")]
 pub struct Args {
@@ -36,11 +37,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut unguarded = Vec::new();
     for &harness in Harness::ALL {
         let mut section = Section::new(harness.name());
-        let hooks = hooks::examine(harness, &places, &mut section);
-        if hooks.is_empty() {
+        if let Some(hooks) = hooks::examine(harness, &places, &mut section) {
+            for switch in switches::turned_off(harness, &places, &hooks) {
+                section.problem(switch);
+            }
+            variables::examine(harness, &places, &mut section);
+            native::examine(harness, &places, &mut section);
+        } else {
             unguarded.push(harness.name());
         }
-        native::examine(harness, &places, &hooks, &mut section);
         sections.push(section);
     }
     if !unguarded.is_empty() {

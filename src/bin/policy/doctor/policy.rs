@@ -6,7 +6,8 @@ use toolpf::{Policy, Severity};
 
 use super::report::Section;
 use crate::{
-    install::{self, Places},
+    install::{Places, advice},
+    output::escaped,
     setup::Options,
 };
 
@@ -14,18 +15,25 @@ pub fn examine(places: &Places) -> anyhow::Result<Section> {
     let mut section = Section::new("policy");
     let loaded = Options::default().load(&places.root);
     if let Ok(policy) = loaded.policy() {
-        section.ok(summary(policy, places));
+        match advice::emptiness(&loaded) {
+            Some(emptiness) => section.problem(format!("{emptiness}\n{}", summary(policy, places))),
+            None => section.ok(summary(policy, places)),
+        }
         if policy.has_untrusted_rules() {
-            section.note(
-                "the project's rules cannot `grant` or lift your own refusals until your file says `trust`",
-            );
+            section.note(if places.user_policy.exists() {
+                "the project's rules cannot `grant` or lift your own refusals until your file says `trust`"
+            } else {
+                "you have no policy of your own, so the project's is the whole policy, though it cannot `grant`;\nafter `policy init --user`, it could only tighten the standard rules"
+            });
         }
     }
-    let findings = install::findings(&loaded)?;
+    let findings = advice::findings(&loaded)?;
     for finding in &findings {
+        let help = finding.help_text().map(|help| format!("\n{}", escaped(help)));
+        let text = finding.summary() + &help.unwrap_or_default();
         match finding.severity() {
-            Severity::Error => section.problem(finding.summary()),
-            _ => section.note(finding.summary()),
+            Severity::Error => section.problem(text),
+            _ => section.note(text),
         }
     }
     if findings.is_empty() {

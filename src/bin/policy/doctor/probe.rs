@@ -16,7 +16,7 @@ use toolpf::{Diagnostic, Severity, harness::Harness};
 
 use super::report::Section;
 use crate::{
-    install::{self, Invocation, Places, is_this_program},
+    install::{Invocation, Places, advice, is_this_program},
     output::escaped,
     setup::Options,
 };
@@ -63,7 +63,14 @@ pub fn examine(
             section.problem(format!("{hook}, which fails: {}", escaped(&format!("{error:#}"))))
         }
         Ok((None, None, _)) => {
-            section.problem(format!("{hook}, which refuses nothing; is TOOLPF_MODE=shadow set?"))
+            let remedy = if invocation.is_shadow() {
+                "install again without --shadow"
+            } else {
+                "take TOOLPF_MODE out of the command or your environment"
+            };
+            section.problem(format!(
+                "{hook}, which refuses nothing: it is in shadow mode.\nTo enforce, {remedy}."
+            ))
         }
         Ok((_, _, Some(reason))) => {
             section.note(format!("{hook}, which refuses even `{HARMLESS}`:\n{}", escaped(&reason)))
@@ -79,7 +86,8 @@ pub fn examine(
 
 fn options_of(invocation: &Invocation, places: &Places) -> Result<Options, clap::Error> {
     let parser = Options::augment_args(clap::Command::new("hook").no_binary_name(true));
-    Options::from_arg_matches(&parser.try_get_matches_from(invocation.options(places))?)
+    let shared = invocation.clone().with_shadow(false).options(places);
+    Options::from_arg_matches(&parser.try_get_matches_from(shared)?)
 }
 
 /// The first error in the policy that the hook's `--policy` names, if it has that option.
@@ -88,8 +96,10 @@ fn own_policy_fault(mut options: Options, places: &Places) -> Option<String> {
     if !policy.to_string_lossy().starts_with("std:") {
         *policy = places.root.join(&policy);
     }
-    let findings = install::findings(&options.load(&places.root)).ok()?;
-    findings.iter().find(|finding| finding.severity() == Severity::Error).map(Diagnostic::summary)
+    let loaded = options.load(&places.root);
+    let findings = advice::findings(&loaded).ok()?;
+    let error = findings.iter().find(|finding| finding.severity() == Severity::Error);
+    error.map(Diagnostic::summary).or_else(|| advice::emptiness(&loaded).map(String::from))
 }
 
 /// The reason that the hook gives for refusing `command`; `None` if it would run.
@@ -105,7 +115,8 @@ fn refusal(
         .arg("hook")
         .args(invocation.options(places))
         .envs(invocation.variables(places))
-        .env("TOOLPF_STATE", state.path())
+        // An env file that names one of these makes the hook ignore it.
+        .envs(["TOOLPF_STATE", "XDG_STATE_HOME"].map(|name| (name, state.path())))
         .envs(
             ["CLAUDE", "GEMINI", "COPILOT", "CURSOR"]
                 .map(|name| (format!("{name}_PROJECT_DIR"), &places.root)),

@@ -12,12 +12,17 @@ use super::Places;
 const NAME: &str = "policy";
 /// Most harnesses run the call when their hook is missing or crashes, but not after this status.
 pub const OR_BLOCK: &str = " || exit 2";
+const SHADOW: &str = "--shadow";
+/// What joins, groups or redirects commands.
+const OPERATORS: [char; 9] = [';', '|', '&', '<', '>', '`', '\n', '(', ')'];
+/// Commands that do not run the words after them.
+const NOT_WRAPPERS: [&str; 5] = ["echo", "printf", "true", "false", ":"];
 
-/// A command that runs our hook and nothing else. Each part is kept as the shell text that it was.
+/// One simple command that runs our hook. Each part is kept as the shell text that it was.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Invocation {
-    /// Leading `TOOLPF_NAME=value` words.
-    variables: String,
+    /// Variables and wrappers, such as `TOOLPF_MODE=shadow timeout 20 `.
+    prefix: String,
     program: String,
     options: String,
 }
@@ -32,32 +37,68 @@ impl Invocation {
     pub fn parse(command: &str) -> Option<Self> {
         let command = command.trim();
         let command = command.strip_suffix(OR_BLOCK).unwrap_or(command);
-        let mut rest = command;
-        while rest.starts_with("TOOLPF_") || rest.starts_with("env TOOLPF_") {
-            rest = rest.split_once(' ')?.1.trim_start();
-        }
-        let variables = command.strip_suffix(rest)?;
         let is_whole_word = |&(at, word): &(usize, &str)| {
-            rest.get(at + word.len()..)
-                .is_some_and(|after| after.is_empty() || after.starts_with(' '))
+            let after = command.get(at + word.len()..).unwrap_or_default();
+            after.is_empty()
+                || after.starts_with([' ', '\t']) && after.trim_start().starts_with('-')
         };
-        let (program, options) =
-            rest.split_at_checked(rest.rmatch_indices(" hook").find(is_whole_word)?.0)?;
+        let (before, options) =
+            command.split_at_checked(command.rmatch_indices(" hook").find(is_whole_word)?.0)?;
         let options = options.strip_prefix(" hook")?;
-        let [path] = <[String; 1]>::try_from(shlex::split(program)?).ok()?;
-        let is_plain = |text: &str| {
-            !text.contains([';', '|', '&', '<', '>', '`', '\n']) && !text.contains("$(")
-        };
-        let path = Path::new(&path);
-        let is_ours = path.file_name() == Some(NAME.as_ref()) || is_this_program(path);
-        (is_ours && is_plain(variables) && is_plain(options)).then(|| Self {
-            variables: variables.to_owned(),
+        let words = shlex::split(before)?;
+        let (path, leading) = words.split_last()?;
+        let starts =
+            std::iter::once(0).chain(before.match_indices([' ', '\t']).map(|(at, _)| at + 1));
+        let (prefix, program) =
+            (starts.filter_map(|at| before.split_at_checked(at))).find(|(_, program)| {
+                shlex::split(program).is_some_and(|word| word == [path.as_str()])
+            })?;
+
+        let is_ours =
+            Path::new(path).file_name() == Some(NAME.as_ref()) || is_this_program(path.as_ref());
+        let is_run = leading.first().is_none_or(|first| !NOT_WRAPPERS.contains(&first.as_str()));
+        let is_simple = is_simple(command) && shlex::split(options).is_some();
+        (is_ours && is_run && is_simple).then(|| Self {
+            prefix: prefix.to_owned(),
             program: program.to_owned(),
             options: options.to_owned(),
         })
     }
 
-    /// This command with the user's variables and options, but running `other`'s program.
+    /// The hook inside a longer command: a list, a pipeline, or a shell's `-c`.
+    pub fn within(command: &str) -> Option<Self> {
+        let in_list = |code: &str| {
+            // A redirection may start with a number, as in `2>>log`.
+            let code = code.replace(" 2>", " >").replace(" 1>", " >");
+            code.split(OPERATORS).find_map(Self::parse)
+        };
+        let words = shlex::split(command)?;
+        let is_code_option = |word: &str| word.starts_with('-') && word.ends_with('c');
+        let mut code = words.windows(2).filter(|pair| is_code_option(&pair[0]));
+        code.find_map(|pair| in_list(&pair[1])).or_else(|| in_list(command))
+    }
+
+    /// Whether it has the option that makes refusals into records.
+    pub fn is_shadow(&self) -> bool {
+        self.options.split_whitespace().any(|option| option == SHADOW)
+    }
+
+    pub fn with_shadow(self, is_shadow: bool) -> Self {
+        let options = match (self.is_shadow(), is_shadow) {
+            (false, true) => format!("{} {SHADOW}", self.options),
+            (true, false) => self.options.replace(&format!(" {SHADOW}"), ""),
+            _ => return self,
+        };
+        Self { options, ..self }
+    }
+
+    /// Whether another program starts the hook.
+    pub fn is_wrapped(&self) -> bool {
+        let words = shlex::split(&self.prefix).unwrap_or_default();
+        words.iter().any(|word| word != "env" && !word.contains('='))
+    }
+
+    /// This command with the user's wrappers and options, but running `other`'s program.
     pub fn with_program_of(self, other: &Self) -> Self {
         Self { program: other.program.clone(), ..self }
     }
@@ -77,12 +118,12 @@ impl Invocation {
         }
     }
 
-    /// The variables that it sets.
+    /// The variables of ours that it sets.
     pub fn variables(&self, places: &Places) -> Vec<(String, String)> {
         let split = |word: String| {
             word.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()))
         };
-        let all = words(&self.variables, places).into_iter().filter_map(split);
+        let all = words(&self.prefix, places).into_iter().filter_map(split);
         all.filter(|(name, _)| name.starts_with("TOOLPF_")).collect()
     }
 
@@ -94,8 +135,26 @@ impl Invocation {
 
 impl fmt::Display for Invocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{} hook{}", self.variables, self.program, self.options)
+        write!(f, "{}{} hook{}", self.prefix, self.program, self.options)
     }
+}
+
+/// Whether `command` has no substitution, and no operator outside quotes.
+fn is_simple(command: &str) -> bool {
+    let (mut quote, mut characters) = (None, command.chars().peekable());
+    while let Some(character) = characters.next() {
+        match (quote, character) {
+            (Some(open), _) if open == character => quote = None,
+            (Some('\''), _) => {}
+            (_, '\\') => drop(characters.next()),
+            (_, '`') => return false,
+            (_, '$') if characters.peek() == Some(&'(') => return false,
+            (None, '"' | '\'') => quote = Some(character),
+            (None, _) if OPERATORS.contains(&character) => return false,
+            _ => {}
+        }
+    }
+    true
 }
 
 /// The words of `text`, with the names of the home folder and the project's root filled in.

@@ -38,6 +38,8 @@ pub struct Layout {
     pub fail_closed: Option<(&'static str, CstInputValue)>,
     /// What the harness reads besides plain JSON. It skips a file with anything else, or stops.
     pub reads: &'static [Extra],
+    /// The only keys that the file may have at its top, if the harness skips one with any other.
+    pub only_keys: Option<&'static [&'static str]>,
 }
 
 impl Layout {
@@ -50,6 +52,7 @@ impl Layout {
             timeout: ("timeout", TIMEOUT_SECONDS),
             fail_closed: Some(("onFailure", "block".into())),
             reads: &[Extra::ByteOrderMark],
+            only_keys: None,
         };
         let cursor = Self {
             before: "preToolUse",
@@ -58,10 +61,16 @@ impl Layout {
             timeout: ("timeout", TIMEOUT_SECONDS),
             fail_closed: Some(("failClosed", true.into())),
             reads: &[],
+            only_keys: None,
         };
         Some(match harness {
             Harness::Claude => claude,
-            Harness::Codex => Self { after: &["PostToolUse"], reads: &[], ..claude },
+            Harness::Codex => Self {
+                after: &["PostToolUse"],
+                reads: &[],
+                only_keys: Some(&["description", "hooks"]),
+                ..claude
+            },
             Harness::Gemini => Self {
                 before: "BeforeTool",
                 after: &["AfterTool"],
@@ -69,6 +78,7 @@ impl Layout {
                 timeout: ("timeout", TIMEOUT_SECONDS * 1000),
                 fail_closed: None,
                 reads: &[Extra::Comments],
+                only_keys: None,
             },
             Harness::Copilot => {
                 Self { timeout: ("timeoutSec", TIMEOUT_SECONDS), fail_closed: None, ..cursor }

@@ -1,11 +1,15 @@
 //! `policy install`: registers the hook with a harness, or takes it out.
 
+pub mod advice;
 pub mod file;
 mod invocation;
 mod layout;
-mod places;
+pub mod places;
+mod plan;
 pub mod plugin;
 pub mod settings;
+pub mod starter;
+pub mod switches;
 
 use std::{
     fs,
@@ -19,20 +23,20 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use invocation::{Invocation, is_this_program};
 pub use layout::Layout;
 pub use places::{Places, Scope};
-use settings::Settings;
-use toolpf::{Diagnostics, Policy, Severity, harness::Harness};
+use plan::Plan;
+use switches::Hooks;
+use toolpf::{Severity, harness::Harness};
 
-use crate::{
-    output,
-    setup::{self, Loaded, Options},
-};
+use crate::{output, setup::Options};
 
 /// Make a harness put every tool call to the policy
 ///
-/// Adds `policy hook` to the harness's settings, and changes nothing else in them.
+/// Adds `policy hook` to the harness's settings, and changes nothing else in them. With --user, it
+/// also writes your own policy if you have none.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   policy install claude
+  policy install claude --shadow
   policy install codex --user --dry-run
   policy install gemini --remove")]
 pub struct Args {
@@ -42,7 +46,10 @@ pub struct Args {
     /// Use your own settings, which hold in every project
     #[arg(long)]
     user: bool,
-    /// Print the file as it would be, and change nothing
+    /// Only record what would be refused; install again without this to enforce
+    #[arg(long, conflicts_with = "remove")]
+    shadow: bool,
+    /// Print the files as they would be, and change nothing
     #[arg(long)]
     dry_run: bool,
     /// Take the hook out
@@ -53,158 +60,88 @@ pub struct Args {
     root: Option<PathBuf>,
 }
 
-/// What a hook file should become.
-struct Plan {
-    /// `None` if there should be no file.
-    text: Option<String>,
-    /// What is left for the user to do or know.
-    advice: Vec<String>,
-    /// What the file has that makes its harness skip the hook.
-    unreadable: Option<String>,
-}
-
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let scope = if args.user { Scope::User } else { Scope::Project };
-    let places = Places::to_change(args.root, scope)?;
-    let path = places.hook_file(args.harness, scope);
-    let name = places.short(&path);
-    let untouched = || format!("{name} was left as it is");
-    let old = file::read(&path).with_context(untouched)?;
-    let plan = if args.remove {
-        removal(args.harness, old.as_deref())
-    } else {
-        installation(args.harness, scope, old.as_deref(), &places)
-    };
-    let plan = plan.with_context(untouched)?;
+    let places = Places::to_change(args.root.clone(), scope)?;
+    let (harness, out) = (args.harness, &mut io::stdout().lock());
+    if args.remove {
+        let plans = plan::removal(harness, scope, &places)?;
+        let changes: Vec<_> = plans.iter().filter(|plan| plan.new != plan.old).collect();
+        for plan in if changes.is_empty() { plans.first().into_iter().collect() } else { changes } {
+            carry_out(plan, &args, out)?;
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
 
-    let mut out = io::stdout().lock();
-    match (&plan.text, args.dry_run) {
-        _ if plan.text == old && args.remove => writeln!(out, "The hook is not in {name}.")?,
-        _ if plan.text == old => writeln!(out, "The hook is already in {name}.")?,
+    let hook = plan::installation(harness, scope, args.shadow, &places)?;
+    let mut advice = advice::after(&hook, harness, scope, &places);
+    // Without this file, the policy.pf of any clone would replace the standard rules.
+    if args.user && places.user_policy.symlink_metadata().is_err() {
+        let name = places.short(&places.user_policy);
+        if !args.dry_run {
+            starter::write(&places.user_policy, scope)
+                .with_context(|| format!("cannot write {name}"))?;
+        }
+        let done = if args.dry_run { "Would write" } else { "Wrote" };
+        writeln!(out, "{done} {name}, your own policy, with the standard rules.")?;
+        advice.push(
+            "A project's policy.pf can only tighten yours, unless you `trust` the project there."
+                .into(),
+        );
+    }
+    for plan in &hook.plans {
+        carry_out(plan, &args, out)?;
+    }
+    if args.shadow {
+        advice.push("Shadow mode: nothing is refused. `policy log --event shadowed` lists what would be; install again without --shadow to enforce.".into());
+    } else if hook.was_shadow {
+        advice.push("This ends shadow mode: refusals are enforced.".into());
+    }
+    advice.push(format!("Restart {harness}, and run `policy doctor` to check the wiring."));
+    for line in advice {
+        writeln!(out, "- {line}")?;
+    }
+
+    let is_sound = lint(&places, out)?;
+    let hooks = Hooks { names: hook.names, is_users: args.user, is_managed: false };
+    let obstacles = [hook.unreadable, switches::turned_off(harness, &places, &hooks)].concat();
+    for obstacle in &obstacles {
+        writeln!(out, "The hook will NOT run yet: {obstacle}.")?;
+    }
+    Ok(if is_sound && obstacles.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn carry_out(plan: &Plan, args: &Args, out: &mut impl Write) -> anyhow::Result<()> {
+    let Plan { path, name, old, new } = plan;
+    match (new, args.dry_run) {
+        _ if new == old && args.remove => writeln!(out, "The hook is not in {name}.")?,
+        _ if new == old => writeln!(out, "The hook is already in {name}.")?,
         (Some(text), true) => writeln!(out, "Would write {name}:\n{}", text.trim_end())?,
         (None, true) => writeln!(out, "Would delete {name}.")?,
         (Some(text), false) => {
-            file::replace(&path, text).with_context(|| format!("cannot write {name}"))?;
+            file::replace(path, text).with_context(|| format!("cannot write {name}"))?;
             let done = if args.remove { "Removed the hook from" } else { "Installed the hook in" };
             writeln!(out, "{done} {name}.")?;
         }
         (None, false) => {
-            fs::remove_file(&path).with_context(|| format!("cannot delete {name}"))?;
+            fs::remove_file(path).with_context(|| format!("cannot delete {name}"))?;
             writeln!(out, "Deleted {name}, which held only the hook.")?;
         }
     }
-    if args.remove {
-        return Ok(ExitCode::SUCCESS);
-    }
-    for advice in &plan.advice {
-        writeln!(out, "- {advice}")?;
-    }
-    let status = lint(&places, &mut out)?;
-    let Some(extras) = plan.unreadable else { return Ok(status) };
-    writeln!(
-        out,
-        "The hook will NOT run yet: {} cannot read {name} while it has {extras}.",
-        args.harness
-    )?;
-    Ok(ExitCode::FAILURE)
+    Ok(())
 }
 
-fn installation(
-    harness: Harness,
-    scope: Scope,
-    old: Option<&str>,
-    places: &Places,
-) -> anyhow::Result<Plan> {
-    // A project's settings go to other machines; a desktop app's PATH is not the shell's.
-    let program = invocation::program_name(scope == Scope::Project)?;
-    let mut invocation = Invocation::of(&program)?;
-    let (mut advice, mut unreadable) = (Vec::new(), None);
-    let text = match Layout::of(harness) {
-        Some(layout) => {
-            let settings = Settings::parse(old.unwrap_or_default())?;
-            if let Some(hook) = settings.registered(layout.before).into_iter().next() {
-                let runs_us =
-                    hook.invocation.program(places).is_some_and(|path| is_this_program(&path));
-                let keep = runs_us && !invocation.is_portable();
-                invocation = if keep {
-                    hook.invocation
-                } else {
-                    hook.invocation.with_program_of(&invocation)
-                };
-            }
-            settings.register(&layout, &invocation)?;
-            unreadable = settings.unreadable(&layout);
-            settings.to_string()
-        }
-        None => {
-            anyhow::ensure!(
-                old.is_none_or(|old| plugin::program(old).is_some()),
-                "it is not toolpf's plugin"
-            );
-            plugin::text(&program)
-        }
-    };
-    if scope == Scope::Project {
-        advice.push(String::from(if invocation.is_portable() {
-            "Commit the file. Until a teammate has `policy` on their PATH, their agent's calls are refused."
-        } else {
-            "The hook names this program by its path. Before you commit the file, put `policy` on your PATH and install again."
-        }));
-    } else if !setup::user_policy()?.exists() {
-        advice.push(String::from(
-            "Run `policy init --user`. Until then, any project's policy.pf replaces the standard rules.",
-        ));
-    }
-    advice.extend(trust_step(harness, scope).map(String::from));
-    advice.push(format!("Restart {harness}, and run `policy doctor` to check the wiring."));
-    Ok(Plan { text: Some(text), advice, unreadable })
-}
-
-fn removal(harness: Harness, old: Option<&str>) -> anyhow::Result<Plan> {
-    let text = match (old, Layout::of(harness)) {
-        (None, _) => None,
-        (Some(old), None) => plugin::program(old).is_none().then(|| old.to_owned()),
-        (Some(old), Some(layout)) => {
-            let settings = Settings::parse(old)?;
-            if settings.unregister(&layout) {
-                // Of the settings files, only Copilot's is ours alone.
-                (harness != Harness::Copilot || !settings.is_empty()).then(|| settings.to_string())
-            } else {
-                Some(old.to_owned())
-            }
-        }
-    };
-    Ok(Plan { text, advice: Vec::new(), unreadable: None })
-}
-
-/// What a harness wants from the user before it runs a new hook.
-pub fn trust_step(harness: Harness, scope: Scope) -> Option<&'static str> {
-    Some(match (harness, scope) {
-        (Harness::Codex, Scope::User) => {
-            "Codex silently skips the hook until you trust it in `/hooks`."
-        }
-        (Harness::Codex, Scope::Project) => {
-            "Codex silently skips the hook until you trust this project, and the hook in `/hooks`."
-        }
-        (Harness::Gemini | Harness::Copilot | Harness::Cursor, Scope::Project) => {
-            "The harness skips the hook until you trust this folder."
-        }
-        _ => return None,
-    })
-}
-
-/// Shows what is wrong with the policy that the hook will enforce.
-fn lint(places: &Places, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    let findings = findings(&Options::default().load(&places.root))?;
+/// Shows what is wrong with the policy that the hook will enforce. False if it is unfit for that.
+fn lint(places: &Places, out: &mut impl Write) -> anyhow::Result<bool> {
+    let loaded = Options::default().load(&places.root);
+    let findings = advice::findings(&loaded)?;
     write!(out, "{}", findings.render(output::colour()))?;
     if findings.iter().any(|finding| finding.severity() == Severity::Error) {
         writeln!(out, "The policy has errors. Fix them before an agent runs.")?;
-        return Ok(ExitCode::FAILURE);
+    } else if let Some(emptiness) = advice::emptiness(&loaded) {
+        writeln!(out, "Nothing is guarded yet: {emptiness}.")?;
+    } else {
+        return Ok(true);
     }
-    Ok(ExitCode::SUCCESS)
-}
-
-/// The policy's errors or, if it compiles, what lint finds in it.
-pub fn findings(loaded: &Loaded) -> anyhow::Result<Diagnostics> {
-    loaded.policy().map(Policy::lint).or_else(anyhow::Error::downcast)
+    Ok(false)
 }

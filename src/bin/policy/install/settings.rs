@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fmt};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use jsonc_parser::{
     CollectOptions, ParseOptions,
     cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode},
@@ -10,6 +10,7 @@ use jsonc_parser::{
 };
 
 use super::{Invocation, Layout, invocation::OR_BLOCK, layout::Extra};
+use crate::output::escaped;
 
 const BOM: &str = "\u{feff}";
 
@@ -36,6 +37,8 @@ pub struct Settings {
 /// One of our hooks, as a file registers it.
 pub struct Registered {
     pub invocation: Invocation,
+    /// Whether it is part of a longer command, which is the user's and is never edited.
+    pub is_embedded: bool,
     entry: CstObject,
     /// The matcher's group, where the harness has them.
     group: Option<CstObject>,
@@ -69,7 +72,11 @@ impl Settings {
         ];
         let unread =
             extras.into_iter().filter(|(extra, found)| *found && !layout.reads.contains(extra));
-        let names: Vec<_> = unread.map(|(extra, _)| extra.name()).collect();
+        let keys = self.top.properties().into_iter().filter_map(|field| field.decoded_name());
+        let unknown = keys
+            .filter(|key| layout.only_keys.is_some_and(|known| !known.contains(&key.as_str())))
+            .map(|key| format!("the key `{}`", escaped(&key)));
+        let names: Vec<_> = unread.map(|(extra, _)| extra.name().into()).chain(unknown).collect();
         (!names.is_empty()).then(|| names.join(" and "))
     }
 
@@ -88,14 +95,23 @@ impl Settings {
             None => vec![(item, None)],
         });
         let ours = |(entry, group)| {
-            let invocation = Invocation::parse(&command_of(&entry)?)?;
-            Some(Registered { invocation, entry, group })
+            let command = command_of(&entry)?;
+            let whole = Invocation::parse(&command);
+            let is_embedded = whole.is_none();
+            let invocation = whole.or_else(|| Invocation::within(&command))?;
+            Some(Registered { invocation, is_embedded, entry, group })
         };
         entries.filter_map(ours).collect()
     }
 
-    /// Leaves exactly one hook of ours on each of the layout's events, for every tool.
-    pub fn register(&self, layout: &Layout, invocation: &Invocation) -> anyhow::Result<()> {
+    /// Leaves exactly one hook of ours on each of the layout's events, for every tool. `longer` is
+    /// a command of the user's that embeds the hook, to run before a call if this file has none.
+    pub fn register(
+        &self,
+        layout: &Layout,
+        invocation: &Invocation,
+        longer: Option<&str>,
+    ) -> anyhow::Result<()> {
         if !layout.grouped && self.top.get("version").is_none() {
             self.top.insert(0, "version", json!(1));
         }
@@ -104,7 +120,27 @@ impl Settings {
             let list = hooks
                 .array_value_or_create(event)
                 .with_context(|| format!("`hooks.{event}` is not a list"))?;
+            let stops = event == layout.before;
             let mut found = self.registered(event);
+            let embedded = found.iter().filter(|hook| hook.is_embedded).map(Registered::command);
+            let embedded: BTreeSet<_> = embedded.collect();
+            ensure!(
+                embedded.len() < 2,
+                "several commands of `hooks.{event}` run the hook; keep one"
+            );
+            let command = match embedded.first().map(String::as_str).or(longer.filter(|_| stops)) {
+                Some(command) => {
+                    let is_shadow = Invocation::within(command).is_some_and(|own| own.is_shadow());
+                    ensure!(
+                        is_shadow == invocation.is_shadow(),
+                        "the hook is part of `{}`; {} --shadow there by hand",
+                        escaped(command),
+                        if is_shadow { "take out" } else { "add" }
+                    );
+                    command.to_owned()
+                }
+                None => format!("{invocation}{}", if stops { OR_BLOCK } else { "" }),
+            };
             let kept = found.iter().position(|hook| {
                 hook.sees_every_call()
                     && hook.entry.get("command").is_some()
@@ -115,12 +151,7 @@ impl Settings {
                 None => append_entry(&list, layout).context("cannot add a hook")?,
             };
             found.into_iter().for_each(Registered::remove);
-            let stops = event == layout.before;
-            set(
-                &entry,
-                "command",
-                format!("{invocation}{}", if stops { OR_BLOCK } else { "" }).into(),
-            );
+            set(&entry, "command", command.into());
             let (field, timeout) = layout.timeout;
             if entry.get(field).is_none() {
                 entry.append(field, timeout.into());
@@ -133,13 +164,16 @@ impl Settings {
     }
 
     /// Takes out all our hooks, and whatever held nothing else. False if there were none.
-    pub fn unregister(&self, layout: &Layout) -> bool {
-        let Some(hooks) = self.top.get("hooks") else { return false };
+    pub fn unregister(&self, layout: &Layout) -> anyhow::Result<bool> {
+        let Some(hooks) = self.top.get("hooks") else { return Ok(false) };
         let mut changed = false;
         for event in hooks.object_value().map(|events| events.properties()).unwrap_or_default() {
             let found = self.registered(&event.decoded_name().unwrap_or_default());
             if found.is_empty() {
                 continue;
+            }
+            if let Some(hook) = found.iter().find(|hook| hook.is_embedded) {
+                bail!("the hook is part of `{}`; take it out by hand", escaped(&hook.command()));
             }
             changed = true;
             found.into_iter().for_each(Registered::remove);
@@ -150,13 +184,13 @@ impl Settings {
         if changed && layout.grouped && hooks.value().is_some_and(|events| is_bare(&events)) {
             hooks.remove();
         }
-        changed
+        Ok(changed)
     }
 
     /// Whether it says no more than its format's version.
     pub fn is_empty(&self) -> bool {
-        self.root.to_string().split_whitespace().collect::<String>()
-            == r#"{"version":1,"hooks":{}}"#
+        let text: String = self.root.to_string().split_whitespace().collect();
+        ["{}", r#"{"version":1,"hooks":{}}"#].contains(&text.as_str())
     }
 }
 
@@ -183,6 +217,16 @@ impl Registered {
     /// The command, exactly as the file has it.
     pub fn command(&self) -> String {
         command_of(&self.entry).unwrap_or_default()
+    }
+
+    /// Its command, and its name if it has one.
+    pub fn names(&self) -> Vec<String> {
+        [self.command()].into_iter().chain(text_of(&self.entry, "name")).collect()
+    }
+
+    /// Whether the rest of a longer command may hide the hook's failure from the harness.
+    pub fn may_hide_failure(&self) -> bool {
+        self.is_embedded && !self.command().trim_end_matches(['\'', '"', ' ']).ends_with(OR_BLOCK)
     }
 
     fn remove(self) {

@@ -1,0 +1,67 @@
+//! What is left for the user to do or know, once the hook is registered.
+
+use toolpf::{Diagnostics, Policy, harness::Harness};
+
+use super::{
+    places::{Places, Scope, reads_only_where_it_starts},
+    plan::Installation,
+};
+use crate::setup::Loaded;
+
+pub fn after(hook: &Installation, harness: Harness, scope: Scope, places: &Places) -> Vec<String> {
+    let mut advice = Vec::new();
+    if scope == Scope::Project {
+        let file = hook.plans.first().map_or("the file", |plan| &plan.name);
+        advice.push(if hook.invocation.is_portable() {
+            format!("Commit {file}. Until a teammate has `policy` on their PATH, their agent's calls are refused.")
+        } else {
+            format!("The hook names this program by its path. Before you commit {file}, put `policy` on your PATH and install again.")
+        });
+        if let Some(local) = places.file_for_subfolders(harness) {
+            advice.push(format!(
+                "{} covers sessions that start in a sub-folder. Keep it out of git: each teammate installs their own.",
+                places.short(&local)
+            ));
+        } else if reads_only_where_it_starts(harness) {
+            advice.push(format!(
+                "A session that starts in a sub-folder has NO hook. `policy install {harness} --user` covers those too."
+            ));
+        }
+    }
+    let usual = places.usual_opencode_folder();
+    if (harness, scope) == (Harness::OpenCode, Scope::User)
+        && !hook.plans.iter().any(|plan| plan.path.starts_with(&usual))
+    {
+        advice.push("OpenCode loads the plugin only while OPENCODE_CONFIG_DIR is set.".into());
+    }
+    advice.extend(trust_step(harness, scope).map(String::from));
+    advice
+}
+
+/// What a harness wants from the user before it runs a new hook.
+pub fn trust_step(harness: Harness, scope: Scope) -> Option<&'static str> {
+    Some(match (harness, scope) {
+        (Harness::Codex, Scope::User) => {
+            "Codex silently skips the hook until you trust it in `/hooks`."
+        }
+        (Harness::Codex, Scope::Project) => {
+            "Codex silently skips the hook until you trust this project, and the hook in `/hooks`."
+        }
+        (Harness::Gemini | Harness::Copilot | Harness::Cursor, Scope::Project) => {
+            "The harness skips the hook until you trust this folder."
+        }
+        _ => return None,
+    })
+}
+
+/// The policy's errors or, if it compiles, what lint finds in it.
+pub fn findings(loaded: &Loaded) -> anyhow::Result<Diagnostics> {
+    loaded.policy().map(Policy::lint).or_else(anyhow::Error::downcast)
+}
+
+/// Why a policy that compiles guards nothing, if it does not.
+pub fn emptiness(loaded: &Loaded) -> Option<&'static str> {
+    loaded.policy().is_ok_and(|policy| policy.rules().next().is_none()).then_some(
+        "the policy has no rules, so every call passes; add `include \"std:default\"` for the standard ones",
+    )
+}
