@@ -92,6 +92,9 @@ VERDICTS: list[Step | Edit] = [
 def installs(harness: str) -> Iterator[Scenario]:
     yield Scenario(harness, "installed for the project", VERDICTS)
     yield Scenario(harness, "installed for the user", VERDICTS, [f"{harness} --user"])
+    if harness == "opencode":
+        moved = {"OPENCODE_CONFIG_DIR": "../moved"}
+        yield Scenario(harness, "installed in a moved folder", [PASSED, BLOCKED], ["opencode --user"], shell=moved)
     if harness == "copilot":
         # Copilot also runs Claude Code's hooks, so then each call reaches the hook twice.
         yield Scenario(harness, "with Claude Code's hook", VERDICTS, ["claude"])
@@ -100,6 +103,10 @@ def installs(harness: str) -> Iterator[Scenario]:
 
 def subfolders(harness: str) -> Iterator[Scenario]:
     title = "started in a sub-folder"
+    if harness == "claude":
+        shared_only: dict[str, Json | str] = {"app/.claude/settings.local.json": {"hooks": {}}}
+        remedy = "policy install claude"
+        yield Scenario(harness, f"{title} of a clone", [UNGUARDED], start="web", files=shared_only, problem=remedy)
     if harness == "gemini":
         yield Scenario(harness, title, [UNGUARDED], start="web", problem="install gemini --user")
         yield Scenario(harness, f"{title}, with --user", [PASSED, BLOCKED], ["gemini --user"], "web")
@@ -149,6 +156,8 @@ def switches() -> Iterator[Scenario]:
     ]
     for harness, file, content, problem in cases:
         yield Scenario(harness, f"with {problem} in {file}", [UNGUARDED], files={file: content}, problem=problem)
+    for variable in ("OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"):
+        yield Scenario("opencode", f"with {variable} set", [UNGUARDED], shell={variable: "1"}, problem=variable)
 
 
 def searched_paths() -> Iterator[Scenario]:

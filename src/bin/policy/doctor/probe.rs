@@ -23,6 +23,7 @@ use crate::{
 
 const FORCE_PUSH: &str = "git push --force";
 const HARMLESS: &str = "pwd";
+const SHADOW: &str = "which refuses nothing: it is in shadow mode";
 
 pub fn examine(
     harness: Harness,
@@ -53,6 +54,10 @@ pub fn examine(
     if let Some(fault) = own_policy_fault(options, places) {
         return section.problem(format!("{hook}, whose policy has an error:\n{fault}"));
     }
+    if invocation.is_shadow() {
+        return section
+            .problem(format!("{hook}, {SHADOW}.\nTo enforce, install again without --shadow."));
+    }
     let probe = |command: Value| refusal(harness, &program, invocation, places, &command);
     // No policy can pass a command that is not text.
     let answers = probe(json!(0)).and_then(|unreadable| {
@@ -62,16 +67,9 @@ pub fn examine(
         Err(error) => {
             section.problem(format!("{hook}, which fails: {}", escaped(&format!("{error:#}"))))
         }
-        Ok((None, None, _)) => {
-            let remedy = if invocation.is_shadow() {
-                "install again without --shadow"
-            } else {
-                "take TOOLPF_MODE out of the command or your environment"
-            };
-            section.problem(format!(
-                "{hook}, which refuses nothing: it is in shadow mode.\nTo enforce, {remedy}."
-            ))
-        }
+        Ok((None, None, _)) => section.problem(format!(
+            "{hook}, {SHADOW}.\nTo enforce, take TOOLPF_MODE out of the command or your environment."
+        )),
         Ok((_, _, Some(reason))) => {
             section.note(format!("{hook}, which refuses even `{HARMLESS}`:\n{}", escaped(&reason)))
         }

@@ -1,92 +1,22 @@
 //! `policy init`, `install` and `doctor`, in a temporary home folder.
 #![cfg(feature = "cli")]
 
+#[path = "../common/mod.rs"]
 mod common;
+mod doctor;
+mod machine;
+mod reach;
+mod wrapped;
 
 use std::{
     fs,
     os::unix::fs::{PermissionsExt, symlink},
-    path::{Path, PathBuf},
     process::Command,
 };
 
-use common::{Ran, Sandbox, feed};
-use serde_json::{Value, json};
-
-const BINARY: &str = env!("CARGO_BIN_EXE_policy");
-const CLAUDE: &str = ".claude/settings.json";
-/// Each harness's file from the project's root, and from the home folder.
-const FILES: [(&str, &str, &str); 6] = [
-    ("claude", CLAUDE, CLAUDE),
-    ("codex", ".codex/hooks.json", ".codex/hooks.json"),
-    ("gemini", ".gemini/settings.json", ".gemini/settings.json"),
-    ("copilot", ".github/hooks/toolpf.json", ".copilot/hooks/toolpf.json"),
-    ("cursor", ".cursor/hooks.json", ".cursor/hooks.json"),
-    ("opencode", ".opencode/plugins/toolpf.js", ".config/opencode/plugins/toolpf.js"),
-];
-const POLICY: &str = r#"block exec "git push" flag "--force" label force
-    because "It erases commits." instead "Use --force-with-lease.""#;
-
-/// A sandbox with a small policy, and `policy` on the PATH.
-struct Machine {
-    sandbox: Sandbox,
-    bin: PathBuf,
-}
-
-impl Machine {
-    fn new() -> Self {
-        Self::with_bin("bin")
-    }
-
-    fn with_bin(name: &str) -> Self {
-        let sandbox = Sandbox::new();
-        let bin = sandbox.home.join(name);
-        fs::create_dir(&bin).unwrap();
-        symlink(BINARY, bin.join("policy")).unwrap();
-        sandbox.write("policy.pf", POLICY);
-        Self { sandbox, bin }
-    }
-
-    fn run(&self, args: &str) -> Ran {
-        let output = self.sandbox.policy(args.split(' ')).env("PATH", &self.bin).output().unwrap();
-        let home = self.sandbox.home.to_str().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap().replace(home, "/home/dev");
-        Ran {
-            code: output.status.code().unwrap(),
-            stdout: text(output.stdout),
-            stderr: text(output.stderr),
-        }
-    }
-
-    #[track_caller]
-    fn ok(&self, args: &str) -> String {
-        let ran = self.run(args);
-        assert_eq!(ran.code, 0, "{args}: {ran:?}");
-        ran.stdout
-    }
-
-    fn path(&self, path: impl AsRef<Path>) -> PathBuf {
-        self.sandbox.project.join(path)
-    }
-
-    fn read(&self, path: impl AsRef<Path>) -> String {
-        fs::read_to_string(self.path(path)).unwrap()
-    }
-
-    fn json(&self, path: impl AsRef<Path>) -> Value {
-        serde_json::from_str(&self.read(path)).unwrap()
-    }
-
-    fn replace(&self, path: &str, old: &str, new: &str) {
-        assert!(self.read(path).contains(old), "{path} has no {old}");
-        self.sandbox.write(path, self.read(path).replace(old, new));
-    }
-}
-
-fn claude_hook(matcher: &str, command: &str) -> String {
-    let group = json!({"matcher": matcher, "hooks": [{"type": "command", "command": command}]});
-    json!({"hooks": {"PreToolUse": [group]}}).to_string()
-}
+use common::{Sandbox, feed};
+use machine::{BINARY, CLAUDE, FILES, Machine, claude_hook};
+use serde_json::json;
 
 #[test]
 fn init_writes_a_sound_policy_and_never_overwrites_one() {
@@ -108,7 +38,9 @@ fn init_writes_a_sound_policy_and_never_overwrites_one() {
     assert_eq!(fs::read_to_string(&file).unwrap(), uncommented);
 
     assert_eq!(sandbox.run(&["init", "--user"], "").code, 0);
-    assert_eq!(fs::read_to_string(sandbox.home.join(".config/toolpf/policy.pf")).unwrap(), starter);
+    let own = fs::read_to_string(sandbox.home.join(".config/toolpf/policy.pf")).unwrap();
+    assert_eq!(common::verdict(&own, "git push --force"), toolpf::Verdict::Block);
+    assert_eq!(sandbox.run(&["fmt", "--check", "../.config/toolpf/policy.pf"], "").code, 0);
 }
 
 #[test]
@@ -260,24 +192,6 @@ fn the_home_folder_is_not_taken_for_a_project() {
 }
 
 #[test]
-fn a_user_with_no_policy_is_told_that_a_project_could_replace_the_standard_rules() {
-    let machine = Machine::new();
-    assert!(machine.ok("install claude --user").contains("policy init --user"));
-    machine.ok("init --user");
-    assert!(!machine.ok("install claude --user").contains("policy init --user"));
-}
-
-#[test]
-fn doctor_says_whether_the_project_is_trusted() {
-    let machine = Machine::new();
-    machine.ok("install claude");
-    for (user, is_trusted) in [("trust \"~/other\"", false), ("trust \"~/app\"", true)] {
-        machine.sandbox.write_user_policy(user);
-        assert_eq!(!machine.ok("doctor").contains("`trust`"), is_trusted, "{user}");
-    }
-}
-
-#[test]
 fn a_file_that_cannot_be_understood_is_untouched() {
     for (harness, file, bytes, cause) in [
         ("claude", CLAUDE, &b"{\"hooks\": {"[..], "not JSON"),
@@ -367,85 +281,4 @@ fn install_and_doctor_run_lint() {
             assert!(ran.code == 1 && ran.stdout.contains(fault), "{command}, {policy}: {ran:?}");
         }
     }
-}
-
-#[test]
-fn doctor_finds_what_keeps_the_hook_from_working() {
-    assert!(Machine::new().run("doctor").stdout.contains("problem  claude, codex"));
-    // The harness, a file, what to replace in it (nothing: all of it), and with what.
-    #[rustfmt::skip]
-    let cases = [
-        ("claude", CLAUDE, "\"*\"", "\"Bash\"", "not asked about every call"),
-        ("claude", CLAUDE, "\"block\"", "\"allow\"", "would run if the hook failed"),
-        ("claude", CLAUDE, "PostToolUseFailure", "Stop", "not told of PostToolUseFailure"),
-        ("claude", CLAUDE, "policy hook", "/gone/policy hook", "no such program"),
-        ("claude", CLAUDE, "policy hook", "policy hook --novel", "--novel"),
-        ("claude", CLAUDE, "policy hook", "policy hook --policy gone.pf", "whose policy has an error"),
-        ("claude", CLAUDE, "policy hook", "TOOLPF_MODE=shadow policy hook", "refuses nothing"),
-        ("claude", CLAUDE, "\"hooks\": {", "// note\n\"hooks\": {", "has comments"),
-        ("claude", ".claude/settings.local.json", "", "{", "not JSON"),
-        ("claude", "../.claude/settings.json", "", r#"{"disableAllHooks": true}"#, "`disableAllHooks`"),
-        ("codex", "../.codex/config.toml", "", "[features]\nhooks = false", "`features.hooks = false`"),
-        ("gemini", "../.gemini/settings.json", "", r#"{"hooksConfig": {"enabled": false}}"#, "`hooksConfig.enabled`"),
-        ("gemini", "../.gemini/settings.json", "", r#"{"hooksConfig": {"disabled": ["policy hook || exit 2"]}}"#, "`hooksConfig.disabled`"),
-        ("copilot", "../.copilot/settings.json", "", r#"{"disableAllHooks": true}"#, "`disableAllHooks`"),
-        ("cursor", ".cursor/hooks.json", "true", "false", "would run if the hook failed"),
-        ("opencode", FILES[5].1, "throw new", "new", "edited or out of date"),
-    ];
-    for (harness, file, old, new, problem) in cases {
-        let machine = Machine::new();
-        machine.ok(&format!("install {harness}"));
-        if old.is_empty() {
-            machine.sandbox.write(file, new);
-        } else {
-            machine.replace(file, old, new);
-        }
-        let ran = machine.run("doctor");
-        assert!(ran.code == 1 && ran.stdout.contains(problem), "{problem}: {ran:?}");
-    }
-}
-
-#[test]
-fn doctor_starts_no_program_but_itself() {
-    for command in [
-        "./tools/policy hook",
-        "./tools/other",
-        "policy hook; ./tools/other",
-        "policy hook --fact a=$(./tools/other)",
-        "./tools/other policy hook",
-        "TOOLPF_MODE=`./tools/other` policy hook",
-    ] {
-        let machine = Machine::new();
-        for script in ["tools/policy", "tools/other"] {
-            let path = machine.sandbox.write(script, "#!/bin/sh\n: > started\n");
-            fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
-        }
-        machine.sandbox.write(CLAUDE, claude_hook("*", command));
-        assert_eq!(machine.run("doctor").code, 1, "{command}");
-        assert!(!machine.path("started").exists(), "{command}");
-    }
-}
-
-#[test]
-fn doctor_lists_the_policys_files_and_the_native_rules_that_overrule_it() {
-    let machine = Machine::new();
-    machine.sandbox.write_user_policy("include \"more.pf\"");
-    machine.sandbox.write("../.config/toolpf/more.pf", POLICY);
-    let claude = json!({"permissions": {"allow": ["Bash(ls *)"], "ask": ["Edit"], "deny": ["Bash(curl \u{1b}[2J*)"]}});
-    machine.sandbox.write(CLAUDE, claude.to_string());
-    machine.sandbox.write(
-        "../.codex/rules/default.rules",
-        r#"prefix_rule(pattern=["rm"], decision="forbidden")"#,
-    );
-    machine.sandbox.write(
-        "../.gemini/policies/p.toml",
-        "[[rule]]\ntoolName = \"web_fetch\"\ndecision = \"deny\"\npriority = 1\n",
-    );
-    machine
-        .sandbox
-        .write("opencode.json", r#"{"permission": {"bash": {"*": "allow", "rm *": "deny"}}}"#);
-    for harness in ["claude", "codex --user", "gemini --user", "opencode"] {
-        machine.ok(&format!("install {harness}"));
-    }
-    insta::assert_snapshot!(machine.ok("doctor"));
 }
