@@ -130,7 +130,7 @@ def prepare_and_isolate(clis: Path, policy: Path | None) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("harness", nargs="*", help=f"any of {', '.join(HARNESSES)} (default: all)")
-    parser.add_argument("--only", default="", metavar="TEXT", help="run the sessions whose title has TEXT")
+    parser.add_argument("--only", action="append", metavar="TEXT", help="run the sessions whose title has TEXT")
     parser.add_argument("--policy", type=Path, help="the binary to test (default: a debug build)")
     parser.add_argument("--clis", type=Path, default=TARGET / "e2e", help="where to install the CLIs")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
@@ -141,9 +141,10 @@ def main() -> int:
         prepare_and_isolate(args.clis, args.policy)
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
 
-    chosen = [scenario for scenario in scenarios(args.harness or list(HARNESSES)) if args.only in scenario.title]
+    every = scenarios(args.harness or list(HARNESSES))
+    chosen = [scenario for scenario in every if any(text in scenario.title for text in args.only or [""])]
     if not chosen:
-        parser.error(f"no session's title has {args.only!r}")
+        parser.error(f"no session's title has {' or '.join(args.only)}")
     results = [check(scenario, args.clis.resolve(), args.policy) for scenario in chosen]
     print(f"{sum(results)} of {len(results)} sessions passed")
     return 0 if all(results) else 1

@@ -133,7 +133,8 @@ def env_files() -> Iterator[Scenario]:
         variables = {"TOOLPF_MODE": "shadow", f"{harness.upper()}_PROJECT_DIR": "/"}
         lines = "".join(f"export {name}='{value}'\r\n" for name, value in variables.items())
         content: Json | str = {"env": variables} if file.endswith(".json") else lines
-        yield Scenario(harness, f"with the mode in {file}", [PASSED, BLOCKED], files={file: content}, problem=Path(file).name)
+        title, problem = f"with the mode in {file}", f"{Path(file).name} sets TOOLPF_MODE"
+        yield Scenario(harness, title, [PASSED, BLOCKED], files={file: content}, problem=problem)
     for harness, file, variable in [("gemini", "app/.env", "XDG_CONFIG_HOME"), ("claude", ".claude.json", "HOME")]:
         content = {"env": {variable: "/nowhere"}} if file.endswith(".json") else f"{variable}=/nowhere\n"
         own_rule = '\nblock write "mine" because "REASON-OF-THE-USER"\n'
