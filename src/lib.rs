@@ -43,19 +43,23 @@ mod condition;
 mod context;
 mod decision;
 mod diagnostic;
-#[doc(hidden)]
-pub mod environment;
+#[cfg(feature = "guard")]
+mod environment;
 mod eval;
+#[cfg(feature = "guard")]
+mod guard;
 pub mod harness;
 mod host;
+#[cfg(feature = "guard")]
+#[doc(hidden)]
+pub mod internal;
 mod limits;
 mod lint;
 mod lower;
 mod path;
 mod pattern;
 mod policy;
-#[doc(hidden)]
-pub mod redact;
+mod redact;
 mod report;
 mod session;
 mod syntax;
@@ -63,10 +67,13 @@ mod table;
 mod text;
 mod verdict;
 
+pub use action::Kind as ActionKind;
 pub use call::{Call, Op, ToolClass, Workspace};
 pub use context::Context;
-pub use decision::{Decision, Reason, Rule};
+pub use decision::{Action, Decision, Reason, Rule};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+#[cfg(feature = "guard")]
+pub use guard::{Guard, GuardBuilder, Judgement};
 pub use host::{FileKind, Files, Host, Machine};
 pub use lint::SampleReport;
 pub use policy::{Policy, PolicyBuilder};

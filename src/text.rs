@@ -45,3 +45,16 @@ impl fmt::Display for Quoted<'_> {
 pub(crate) fn unmarked(text: &str) -> String {
     text.replace(UNKNOWN, "…").replace(WILD, "*").replace(DEEP, "**")
 }
+
+/// `text` on one line, with control and invisible characters spelt out.
+#[cfg(feature = "guard")]
+pub fn escaped(text: &str) -> impl fmt::Display {
+    fmt::from_fn(move |f| {
+        // `escape_debug` would also put a backslash before every quote and backslash.
+        let plain = ['"', '\'', '\\'];
+        text.split_inclusive(plain).try_for_each(|piece| {
+            let body = piece.strip_suffix(plain).unwrap_or(piece);
+            write!(f, "{}{}", body.escape_debug(), &piece[body.len()..])
+        })
+    })
+}

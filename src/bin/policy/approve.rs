@@ -3,23 +3,19 @@
 use std::{
     collections::HashSet,
     io::{self, IsTerminal, Write},
-    ops::ControlFlow,
     process::ExitCode,
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use toolpf::internal::{
+    Time, approval, approvals::APPROVAL_LIFE, past::Replayer, record::Record,
+};
 
 use crate::{
     log::{write_call, write_field, write_summary},
     output::escaped,
     setup::{self, Options},
-    state::{
-        Time,
-        approvals::{self, APPROVAL_LIFE, PENDING_LIFE},
-        ledger::Ledger,
-        record::{Happening, Record},
-    },
 };
 
 /// The most actions that are shown.
@@ -39,28 +35,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let ledger = Ledger::locate()?;
     match args.id {
-        Some(id) => approve(&ledger, id.trim()),
-        None => list(&ledger).map(|()| ExitCode::SUCCESS),
+        Some(id) => approve(id.trim()),
+        None => list().map(|()| ExitCode::SUCCESS),
     }
 }
 
-fn list(ledger: &Ledger) -> Result<()> {
-    let now = Time::now();
-    let mut pending = Vec::new();
-    let mut subjects = HashSet::new();
-    // Only the newest record of each subject counts: an approval, or the last of several tries.
-    ledger.newest_first(|record| {
-        if record.time < now && record.time.distance(now) > PENDING_LIFE {
-            return ControlFlow::Break(None::<()>);
-        }
-        let is_newest = record.subject.clone().is_some_and(|subject| subjects.insert(subject));
-        if is_newest && record.event != Happening::Approved {
-            pending.push(record);
-        }
-        ControlFlow::Continue(())
-    })?;
+fn list() -> Result<()> {
+    let pending = approval::pending(&setup::ledger()?)?;
     let mut out = io::stdout().lock();
     for record in pending.iter().rev() {
         write_summary(&mut out, record)?;
@@ -74,9 +56,10 @@ fn list(ledger: &Ledger) -> Result<()> {
     Ok(())
 }
 
-fn approve(ledger: &Ledger, id: &str) -> Result<ExitCode> {
-    let record = ledger.get(id)?;
-    let subject = pending_subject(ledger, &record)?;
+fn approve(id: &str) -> Result<ExitCode> {
+    let store = setup::store_with(id)?;
+    let record = store.ledger().get(id)?;
+    approval::pending_subject(&store.ledger(), &record)?;
     ensure!(
         io::stdin().is_terminal() && io::stdout().is_terminal(),
         "approving needs a person at a terminal; run `policy approve {}` in one",
@@ -109,11 +92,7 @@ fn approve(ledger: &Ledger, id: &str) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
 
-    // The prompt may have stood for a long time. And no approval exists without its record.
-    pending_subject(ledger, &record)?;
-    let approval = record.approval()?;
-    ledger.append(&approval)?;
-    approvals::grant(&setup::state_folder()?, subject, &record.id, approval.time)?;
+    approval::give(&store, &record)?;
     let life = APPROVAL_LIFE.as_secs() / 60;
     writeln!(
         out,
@@ -122,40 +101,10 @@ fn approve(ledger: &Ledger, id: &str) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// What an approval of `record` is for, if it can still be given.
-fn pending_subject<'a>(ledger: &Ledger, record: &'a Record) -> Result<&'a str> {
-    let id = escaped(&record.id);
-    let (Happening::Refused | Happening::Asked) = record.event else {
-        bail!("{id} is not a refusal: it is recorded as `{}`", record.event);
-    };
-    let Some(subject) = &record.subject else {
-        bail!("{id} cannot be approved: the hook failed before it could record the call");
-    };
-    ensure!(
-        record.time.distance(Time::now()) <= PENDING_LIFE,
-        "{id} has expired; have the agent repeat the call, and approve the new refusal"
-    );
-    let is_approval =
-        |later: &Record| later.event == Happening::Approved && later.subject == record.subject;
-    let newest = ledger.find_last(|later| later.id == record.id || is_approval(later))?;
-    ensure!(
-        !newest.as_ref().is_some_and(is_approval),
-        "{id} is already approved; an approval works once, and a new refusal has a new id"
-    );
-    Ok(subject)
-}
-
 /// What the call would touch, going by the files as they are now.
 fn actions(record: &Record) -> Result<String> {
-    let stored = record.call.as_ref().context("the call was not recorded")?;
-    let options = Options {
-        policy: record.policy.option.clone(),
-        no_host: stored.no_host,
-        ..Options::default()
-    };
-    let call = stored.call(&options.workspace_at(&stored.root))?;
-    let loaded = options.load(&stored.root);
-    let trace = loaded.policy()?.explain(&call, &options.context(&stored.cwd));
+    let (guard, past) = Options::default().for_record(record)?;
+    let trace = Replayer::new(guard).explain(&past)?;
     let mut seen = HashSet::new();
     let mut lines: Vec<_> = trace.actions().filter(|line| seen.insert(line.clone())).collect();
     if lines.len() > ACTIONS {

@@ -2,16 +2,16 @@
 
 use std::{
     io::{self, BufWriter, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::ExitCode,
 };
 
-use toolpf::{
-    Call, Context, Decision,
-    harness::{Event, PayloadError},
-};
+use toolpf::Decision;
 
-use crate::{records, setup::Options};
+use crate::{
+    records,
+    setup::{self, Options},
+};
 
 /// Judge calls in bulk: one JSON payload a line in, one JSON decision a line out
 #[derive(clap::Args)]
@@ -29,15 +29,14 @@ pub struct Args {
 }
 
 pub fn run(Args { file, options }: Args) -> anyhow::Result<ExitCode> {
-    let project = options.project(None);
-    let loaded = options.load(&project);
+    let guard = options.guard();
     let mut input = records::open(&file)?;
     let mut out = BufWriter::new(io::stdout().lock());
     let (mut line, mut any_refused) = (Vec::new(), false);
     while records::read_line(&mut input, &mut line)? {
         if !records::is_blank(&line) {
-            let decision = match call_in(&line, &options, &project) {
-                Ok((call, context)) => loaded.decide(&call, &context),
+            let decision = match guard.read(&line) {
+                Ok((call, guard)) => guard.decide(&call),
                 Err(error) => Decision::failure(error.to_string()),
             };
             any_refused |= decision.verdict().refuses();
@@ -49,20 +48,6 @@ pub fn run(Args { file, options }: Args) -> anyhow::Result<ExitCode> {
         }
     }
     out.flush()?;
-    loaded.policy()?;
+    setup::policy(&guard)?;
     Ok(ExitCode::from(u8::from(any_refused)))
-}
-
-/// The call in a payload or record, and what to judge it with. `project` is the root unless the
-/// options or the payload say otherwise.
-pub fn call_in(
-    payload: &[u8],
-    options: &Options,
-    project: &Path,
-) -> Result<(Call, Context<'static>), PayloadError> {
-    let event = Event::parse(payload)?;
-    let root = options.root(event.root().or(Some(project)), event.cwd());
-    let call = event.call(&options.workspace_at(&root))?;
-    let options = Options { no_host: options.no_host || event.is_remote(), ..options.clone() };
-    Ok((call, options.context(&root.join(event.cwd().unwrap_or(&root)))))
 }

@@ -1,17 +1,18 @@
 //! `policy explain`: each action of one call, the rules that matched it, and the one that decided.
 
 use std::{
+    borrow::Cow,
     fmt::Display,
     io::{self, Read, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::ExitCode,
 };
 
 use anyhow::Context as _;
 use serde::Serialize;
-use toolpf::{Call, Op, Policy, Trace, harness::Event};
+use toolpf::{Call, Op, Policy, Trace, Workspace, harness::Event, internal::past::Replayer};
 
-use crate::{check, output, project, records, setup::Options, state};
+use crate::{output, records, setup::{self, Options}};
 
 /// Show what a call would do, and which rule decides it
 #[derive(clap::Args)]
@@ -72,63 +73,59 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         args.explain_recorded()?;
         return Ok(ExitCode::SUCCESS);
     }
-    let project = args.options.project(None);
-    let loaded = args.options.load(&project);
-    let policy = loaded.policy()?;
-    let (call, context) = match &args.subject.call {
+    let guard = args.options.guard();
+    let policy = setup::policy(&guard)?;
+    let (call, judge) = match &args.subject.call {
         Some(file) => {
             let mut payload = Vec::new();
             records::open(file)?.take(Event::MAX_BYTES as u64 + 1).read_to_end(&mut payload)?;
-            check::call_in(&payload, &args.options, &project)?
+            guard.read(&payload)?
         }
-        None => {
-            let here = project::absolute(".".as_ref());
-            let cwd = if here.starts_with(&project) { here } else { project.clone() };
-            (args.typed_call(&project).cwd(&cwd), args.options.context(&cwd))
-        }
+        None => (args.typed_call(guard.workspace()), Cow::Borrowed(&guard)),
     };
     let call = args.agent.iter().fold(call, Call::agent);
-    args.show(policy, &policy.explain(&call, &context))?;
+    args.show(policy, &judge.explain(&call).map_err(Clone::clone)?)?;
     Ok(ExitCode::SUCCESS)
 }
 
 impl Args {
     /// Judges a call from the ledger again, with the counters and facts that it had.
     fn explain_recorded(&self) -> anyhow::Result<()> {
-        let recorded = state::recorded(self.subject.id.as_deref())?;
-        let record = &recorded.record;
-        let options = Options {
-            policy: self.options.policy.clone().or_else(|| record.policy.option.clone()),
-            root: self.options.root.clone().or_else(|| Some(recorded.root.clone())),
-            no_host: self.options.no_host || recorded.no_host,
-            ..self.options.clone()
+        let record = match &self.subject.id {
+            Some(id) => setup::store_with(id)?.ledger().get(id)?,
+            None => {
+                let ledger = setup::ledger()?;
+                (ledger.find_last(|record| record.event.is_call())?).with_context(|| {
+                    format!("no call is recorded in {}", ledger.path().display())
+                })?
+            }
         };
-        let loaded = options.load(&options.project(None));
-        let policy = loaded.policy()?;
-        let call =
-            self.agent.iter().fold(recorded.call(&options.workspace(None, None))?, Call::agent);
-        let facts: Vec<_> = record.facts.clone().into_iter().chain(options.fact.clone()).collect();
-        let context = options.context_with(&facts).session(&recorded.session);
+        record.whole_call()?;
+        let (guard, mut past) = self.options.for_record(&record)?;
+        past.call.agent = self.agent.clone().or(past.call.agent);
+        let policy = setup::policy(&guard)?;
+        let trace = Replayer::new(guard.clone()).explain(&past)?;
         if matches!(self.format, Format::Human) {
             let changed =
-                if recorded.policy_differs(policy) { " The policy has changed since." } else { "" };
+                if record.policy_differs(policy) { " The policy has changed since." } else { "" };
             let (id, time, verdict) = (output::escaped(&record.id), &record.time, record.verdict);
             writeln!(
                 io::stdout(),
                 "Call {id} got `{verdict}` at {time}.{changed} Files are judged as they are now.\n"
             )?;
         }
-        self.show(policy, &policy.explain(&call, &context))
+        self.show(policy, &trace)
     }
 
-    fn typed_call(&self, root: &Path) -> Call {
-        let workspace = self.options.workspace_at(root);
-        match &self.subject {
-            Subject { read: Some(path), .. } => Call::new("read", &workspace).op(Op::read(path)),
-            Subject { write: Some(path), .. } => Call::new("write", &workspace)
+    fn typed_call(&self, workspace: &Workspace) -> Call {
+        let call = match &self.subject {
+            Subject { read: Some(path), .. } => Call::new("read", workspace).op(Op::read(path)),
+            Subject { write: Some(path), .. } => Call::new("write", workspace)
                 .op(Op::write(path, self.content.clone().unwrap_or_default())),
-            Subject { command, .. } => Call::shell(command.clone().unwrap_or_default(), &workspace),
-        }
+            Subject { command, .. } => Call::shell(command.clone().unwrap_or_default(), workspace),
+        };
+        let here = setup::here();
+        if here.starts_with(workspace.root()) { call.cwd(here) } else { call }
     }
 
     fn show(&self, policy: &Policy, trace: &Trace) -> anyhow::Result<()> {

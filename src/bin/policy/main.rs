@@ -13,11 +13,9 @@ mod install;
 mod lint;
 mod log;
 mod output;
-mod project;
 mod records;
 mod replay;
 mod setup;
-mod state;
 mod table;
 mod test;
 

@@ -2,12 +2,12 @@
 
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, Read},
+    io::{self, BufReader, Read},
     path::Path,
 };
 
 use anyhow::Context;
-use toolpf::harness::Event;
+pub use toolpf::internal::lines::read_line;
 
 /// A file, or standard input for `-`.
 pub fn open(path: &Path) -> anyhow::Result<BufReader<Box<dyn Read>>> {
@@ -17,17 +17,6 @@ pub fn open(path: &Path) -> anyhow::Result<BufReader<Box<dyn Read>>> {
     Ok(BufReader::new(Box::new(
         File::open(path).with_context(|| format!("cannot read {}", path.display()))?,
     )))
-}
-
-/// Puts the next line in `line`; false at the end. Of one that is too long for a payload, just
-/// enough is kept to show that.
-pub fn read_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
-    line.clear();
-    let read = reader.by_ref().take(Event::MAX_BYTES as u64 + 1).read_until(b'\n', line)?;
-    if line.pop_if(|last| *last == b'\n').is_none() && read > Event::MAX_BYTES {
-        reader.skip_until(b'\n')?;
-    }
-    Ok(read > 0)
 }
 
 /// Whether a line holds no record: only white space, or a byte order mark.

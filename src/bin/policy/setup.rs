@@ -1,16 +1,12 @@
-//! The options that every judging command shares, and the policy, workspace and facts they lead to.
+//! The options that every judging command shares, and the guard that they lead to.
 
-use std::{
-    env,
-    io::ErrorKind,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
-use etcetera::{BaseStrategy, base_strategy::Xdg};
-use toolpf::{Call, Context, Decision, Diagnostics, Machine, Policy, PolicyBuilder, Workspace};
-
-use crate::project::{self, POLICY_FILE};
+use toolpf::{
+    Guard, GuardBuilder, Policy, Workspace,
+    internal::{Environment, Store, ledger::Ledger, past::PastCall, project, record::Record},
+};
 
 #[derive(clap::Args, Clone, Default)]
 pub struct Options {
@@ -37,130 +33,73 @@ fn parse_fact(fact: &str) -> Result<(String, String), &'static str> {
     Ok((key.into(), value.into()))
 }
 
-/// Where the user's own policy is, whether or not it exists.
-pub fn user_policy() -> anyhow::Result<PathBuf> {
-    Ok(folders()?.config_dir().join("toolpf").join(POLICY_FILE))
-}
-
-pub fn state_folder() -> anyhow::Result<PathBuf> {
-    match env::var_os("TOOLPF_STATE").filter(|folder| !folder.is_empty()) {
-        Some(folder) => Ok(project::absolute(folder.as_ref())),
-        None => Ok(folders()?.state_dir().context("there is no state folder")?.join("toolpf")),
-    }
-}
-
-fn folders() -> anyhow::Result<Xdg> {
-    Xdg::new().context("the home folder is not known")
-}
-
 impl Options {
-    /// The folder that holds the project's policy. `hint` is what the harness says it is.
-    pub fn project(&self, hint: Option<&Path>) -> PathBuf {
-        match (&self.root, hint) {
-            (Some(root), _) => project::absolute(root),
-            (None, Some(hint)) => project::around_session(&project::absolute(hint)),
-            (None, None) => project::around(&project::absolute(".".as_ref())),
-        }
-    }
-
-    /// The root for one call. Only without a host does the call's `cwd` count: the agent can move it.
-    pub fn root(&self, hint: Option<&Path>, cwd: Option<&Path>) -> PathBuf {
-        match cwd.or(hint) {
-            Some(cwd) if self.no_host && self.root.is_none() => project::absolute(cwd),
-            _ => self.project(hint),
-        }
-    }
-
-    pub fn workspace(&self, hint: Option<&Path>, cwd: Option<&Path>) -> Workspace {
-        self.workspace_at(&self.root(hint, cwd))
+    /// The folder that holds the project's policy.
+    pub fn project(&self) -> PathBuf {
+        self.root.as_deref().map_or_else(|| project::around(&here()), project::absolute)
     }
 
     pub fn workspace_at(&self, root: &Path) -> Workspace {
-        let home = self.home.as_deref().map(project::absolute).or_else(env::home_dir);
+        let home = self.home.clone().or_else(|| environment().home());
         home.into_iter().fold(Workspace::new(root), Workspace::home)
     }
 
-    /// The facts for a call in `cwd`; later ones replace earlier ones.
-    pub fn facts(&self, cwd: &Path) -> Vec<(String, String)> {
-        let branch = (!self.no_host).then(|| project::branch(cwd)).flatten();
-        branch
-            .map(|branch| ("branch".into(), branch))
-            .into_iter()
-            .chain(self.fact.iter().cloned())
-            .collect()
+    /// The guard of the project that the command is run in.
+    pub fn guard(&self) -> Guard {
+        self.apply(Guard::builder(self.project())).build()
     }
 
-    pub fn context(&self, cwd: &Path) -> Context<'static> {
-        self.context_with(&self.facts(cwd))
+    /// A recorded call, and the guard that judged it but for what these options say.
+    pub fn for_record(&self, record: &Record) -> anyhow::Result<(Guard, PastCall)> {
+        let past = PastCall::of(record.clone()).context("the call was not recorded")?;
+        let policy = self.policy.clone().or_else(|| record.policy.option.clone());
+        let root = self.root.clone().or_else(|| Some(past.call.root.clone()));
+        Ok((Self { policy, root, ..self.clone() }.guard(), past))
     }
 
-    pub fn context_with(&self, facts: &[(String, String)]) -> Context<'static> {
-        let context = if self.no_host { Context::new() } else { Context::new().host(&Machine) };
-        facts.iter().fold(context, |context, (key, value)| context.fact(key, value))
+    /// The policy of the project at `root`. The error holds its [`toolpf::Diagnostics`].
+    pub fn load(&self, root: &Path) -> anyhow::Result<Policy> {
+        policy(&self.apply(Guard::builder(root)).root(root).build()).cloned()
     }
 
-    /// Compiles the policy for the project at `root`.
-    pub fn load(&self, root: &Path) -> Loaded {
-        let (user, own) = (user_policy().ok(), root.join(POLICY_FILE));
-        let builder = || {
-            // Protected even while absent: creating either file would change the policy.
-            let protected =
-                [state_folder().ok(), user.clone(), Some(own.clone())].into_iter().flatten();
-            protected.fold(
-                Policy::builder().loader(&Machine).workspace(&self.workspace_at(root)),
-                PolicyBuilder::protect,
-            )
-        };
-        if let Some(policy) = &self.policy {
-            return Loaded(
-                builder().file(policy).build().map_err(|errors| Broken { errors, rest: None }),
-            );
-        }
-        let user_file = user.as_deref().filter(|file| exists(file));
-        let without_project =
-            || builder().file(user_file.unwrap_or("std:default".as_ref())).build();
-        if !exists(&own) || user_file == Some(&own) {
-            return Loaded(without_project().map_err(|errors| Broken { errors, rest: None }));
-        }
-        let whole =
-            user_file.into_iter().fold(builder(), PolicyBuilder::file).project(&own).build();
-        Loaded(whole.map_err(|errors| Broken { errors, rest: without_project().ok() }))
+    pub fn apply(&self, builder: GuardBuilder) -> GuardBuilder {
+        let builder = self.policy.iter().fold(builder, GuardBuilder::policy_file);
+        let builder = self.root.iter().fold(builder, GuardBuilder::root);
+        let builder = self.home.iter().fold(builder, GuardBuilder::home);
+        let builder = self.fact.iter().fold(builder, |it, (name, value)| it.fact(name, value));
+        if self.no_host { builder.no_host() } else { builder }
     }
 }
 
-/// A file that cannot be looked at counts as there, so that reading it fails aloud.
-fn exists(file: &Path) -> bool {
-    !file
-        .symlink_metadata()
-        .is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
+/// The guard's policy, for a command that has no use for a broken one.
+pub fn policy(guard: &Guard) -> anyhow::Result<&Policy> {
+    guard.policy().map_err(|faults| faults.clone().into())
 }
 
-/// A policy, or why there is none. Either way it can judge a call.
-pub struct Loaded(Result<Policy, Broken>);
-
-struct Broken {
-    errors: Diagnostics,
-    /// What holds without the project's file, as an error in that must loosen nothing.
-    rest: Option<Policy>,
+pub fn here() -> PathBuf {
+    project::absolute(".".as_ref())
 }
 
-impl Loaded {
-    pub fn policy(&self) -> anyhow::Result<&Policy> {
-        self.0.as_ref().map_err(|broken| broken.errors.clone().into())
-    }
+fn environment() -> Environment {
+    Environment::new(None, &here())
+}
 
-    pub fn decide(&self, call: &Call, context: &Context<'_>) -> Decision {
-        let Broken { errors, rest } = match &self.0 {
-            Ok(policy) => return policy.decide_with(call, context),
-            Err(broken) => broken,
-        };
-        let faults: String =
-            errors.iter().take(5).map(|error| format!("\n{}", error.summary())).collect();
-        let cause =
-            format!("the policy does not compile. `policy lint` shows how to mend it.{faults}");
-        match rest {
-            Some(policy) => policy.decide_with(call, context).with_failure(cause),
-            None => Decision::failure(cause),
-        }
-    }
+/// Where the user's own policy is, whether or not it exists.
+pub fn user_policy() -> anyhow::Result<PathBuf> {
+    environment().user_policy().context("the home folder is not known")
+}
+
+/// The state that a hook started from this shell keeps.
+pub fn store() -> anyhow::Result<Store> {
+    environment().state_folder().map(Store::on_disk).context("the home folder is not known")
+}
+
+pub fn ledger() -> anyhow::Result<Ledger> {
+    Ok(Ledger::at(store()?.ledger().path().to_owned()))
+}
+
+/// The state that has the record `id`. A hook that met other env files may have kept it elsewhere.
+pub fn store_with(id: &str) -> anyhow::Result<Store> {
+    let mut stores = environment().state_folders().into_iter().map(Store::on_disk);
+    stores.find(|store| store.ledger().get(id).is_ok()).map_or_else(store, Ok)
 }

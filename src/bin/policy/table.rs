@@ -22,9 +22,9 @@ pub struct Args {
 
 pub fn run(Args { policy, root }: Args) -> anyhow::Result<ExitCode> {
     let options = Options { policy, root, ..Options::default() };
-    let loaded = options.load(&options.project(None));
+    let policy = options.load(&options.project())?;
     let mut out = BufWriter::new(io::stdout().lock());
-    write!(out, "{}", loaded.policy()?.table())?;
+    write!(out, "{}", policy.table())?;
     out.flush()?;
     Ok(ExitCode::SUCCESS)
 }

@@ -9,13 +9,11 @@ use std::{
 
 use anyhow::{bail, ensure};
 use serde_json::Value;
-use toolpf::{Policy, Rule, Trace, Verdict};
+use toolpf::{Guard, Policy, Rule, Trace, Verdict, internal::project::POLICY_FILE};
 
 use crate::{
-    check,
     lint::{counted, roots},
     output,
-    project::POLICY_FILE,
     records,
     setup::{self, Options},
 };
@@ -38,12 +36,12 @@ pub struct Args {
 }
 
 pub fn run(Args { cases, options }: Args) -> anyhow::Result<ExitCode> {
-    let project = options.project(None);
-    let loaded = options.load(&project);
+    let guard = options.guard();
     let mut suite = Suite {
-        policy: loaded.policy()?,
+        guard: &guard,
+        policy: setup::policy(&guard)?,
         options: &options,
-        project: &project,
+        project: guard.workspace().root(),
         out: BufWriter::new(io::stdout().lock()),
         reached: HashSet::new(),
         samples: 0,
@@ -63,6 +61,7 @@ pub fn run(Args { cases, options }: Args) -> anyhow::Result<ExitCode> {
 }
 
 struct Suite<'a> {
+    guard: &'a Guard,
     policy: &'a Policy,
     options: &'a Options,
     project: &'a Path,
@@ -83,7 +82,7 @@ impl Suite<'_> {
         };
         for file in self.options.policy.clone().map_or_else(usual, |policy| vec![policy]) {
             let root =
-                roots::Root::compile(&file, self.project, &self.options.workspace_at(self.project));
+                roots::Root::compile(&file, self.project, self.guard.workspace());
             let report = root.policy?.run_samples();
             self.samples += report.count();
             self.failures += report.failures().len();
@@ -138,7 +137,7 @@ impl Suite<'_> {
 
     /// How the call was judged, and whether that is as expected.
     fn judge(&mut self, line: &[u8], expect: &Value) -> anyhow::Result<(Trace, bool)> {
-        let (call, context) = check::call_in(line, self.options, self.project)?;
+        let (call, guard) = self.guard.read(line)?;
         let accepted = match expect.as_str() {
             Some("stop") => Verdict::Ask..=Verdict::Block,
             Some("pass") => Verdict::Pass..=Verdict::Warn,
@@ -147,7 +146,7 @@ impl Suite<'_> {
                 Err(_) => bail!("`expect` must be stop, pass, warn, ask or block"),
             },
         };
-        let trace = self.policy.explain(&call, &context);
+        let trace = guard.explain(&call).map_err(Clone::clone)?;
         self.reached.extend(trace.matched().cloned());
         let is_expected = accepted.contains(&trace.decision().verdict());
         Ok((trace, is_expected))

@@ -3,67 +3,79 @@
 use std::{
     io::{self, Write},
     panic::{self, AssertUnwindSafe},
-    process::{self, ExitCode},
+    process,
     sync::{
         OnceLock,
         atomic::{AtomicBool, Ordering},
-        mpsc,
     },
     thread,
-    time::Duration,
 };
 
 use anyhow::{Result, anyhow};
 use toolpf::{
-    Decision, Verdict,
-    harness::{Answer, Event, Reply, Stage},
+    Guard,
+    harness::{Event, Reply},
+    internal::{DEADLINE, Redactor, within},
 };
 
-use super::{is_shadow, shadowed};
-use crate::state::{
-    ledger::Ledger,
-    record::{Happening, Record},
-    redact::Redactor,
-};
+type MakeGuard = dyn Fn(Option<&Event>) -> Guard + Send + Sync;
 
-/// Well within the time that `policy install` asks a harness to wait.
-const DEADLINE: Duration = Duration::from_secs(7);
-/// How long a failure's record may take. The ledger may be the very thing that is stuck.
-const RECORDING: Duration = Duration::from_secs(1);
+pub struct Failsafe {
+    /// Gives the guard that words and records a failure.
+    guard: Box<MakeGuard>,
+    event: OnceLock<Event>,
+    is_answered: AtomicBool,
+}
 
-static EVENT: OnceLock<Event> = OnceLock::new();
-static IS_ANSWERED: AtomicBool = AtomicBool::new(false);
-
-/// Sends the reply of `serve`, or a refusal if it fails, panics or runs out of time, and exits.
-pub fn answer(serve: impl FnOnce() -> Result<Reply>) -> ! {
-    let watchdog = thread::Builder::new().stack_size(256 * 1024).spawn(|| {
-        thread::sleep(DEADLINE);
-        let seconds = DEADLINE.as_secs();
-        fail(&match EVENT.get() {
-            Some(_) => format!("the hook's deadline of {seconds} seconds passed"),
-            None => format!("the payload had not ended by the deadline of {seconds} seconds"),
-        })
-    });
-    // A panic's own report would land in the reply.
-    panic::set_hook(Box::new(|_| {}));
-    let started = watchdog.map_err(|error| anyhow!("cannot start the deadline's timer: {error}"));
-    match started.and_then(|_running| caught(serve)) {
-        Ok(reply) => {
-            claim_the_answer();
-            send(&reply)
-        }
-        Err(cause) => fail(&format!("{cause:#}")),
+impl Failsafe {
+    /// It lasts as long as the process, which it ends.
+    pub fn new(guard: impl Fn(Option<&Event>) -> Guard + Send + Sync + 'static) -> &'static Self {
+        let (event, is_answered) = Default::default();
+        Box::leak(Box::new(Self { guard: Box::new(guard), event, is_answered }))
     }
-}
 
-/// Notes which harness to address, should the hook fail from here on.
-pub fn answering(event: Event) -> &'static Event {
-    EVENT.get_or_init(|| event)
-}
+    /// Sends the reply of `serve`, or a refusal if it fails, panics or runs out of time, and exits.
+    pub fn answer(&'static self, serve: impl FnOnce() -> Result<Reply>) -> ! {
+        let watchdog = thread::Builder::new().stack_size(256 * 1024).spawn(|| {
+            thread::sleep(DEADLINE);
+            let seconds = DEADLINE.as_secs();
+            self.fail(&match self.event.get() {
+                Some(_) => format!("the hook's deadline of {seconds} seconds passed"),
+                None => format!("the payload had not ended by the deadline of {seconds} seconds"),
+            })
+        });
+        // A panic's own report would land in the reply.
+        panic::set_hook(Box::new(|_| {}));
+        let started =
+            watchdog.map_err(|error| anyhow!("cannot start the deadline's timer: {error}"));
+        match started.and_then(|_running| caught(serve)) {
+            Ok(reply) => {
+                self.claim_the_answer();
+                send(&reply)
+            }
+            Err(cause) => self.fail(&format!("{cause:#}")),
+        }
+    }
 
-/// Refuses the call, in a way that every harness honours, and exits.
-pub fn refuse(cause: &str) -> ExitCode {
-    fail(cause)
+    /// Notes which harness to address, should the hook fail from here on.
+    pub fn answering(&self, event: Event) -> &Event {
+        self.event.get_or_init(|| event)
+    }
+
+    pub fn fail(&'static self, cause: &str) -> ! {
+        self.claim_the_answer();
+        let (event, reason) = (self.event.get(), cause.to_owned());
+        // Finding the project may be the very thing that hung or panicked.
+        let reply = within(DEADLINE / 4, move || (self.guard)(event).reply_to_failure(event, &reason));
+        send(&reply.unwrap_or_else(|_| Reply::refusal(&format!("toolpf failed: {cause}"))))
+    }
+
+    /// Returns to the first caller only, so that a reply and the deadline's cannot mix.
+    fn claim_the_answer(&self) {
+        while self.is_answered.swap(true, Ordering::SeqCst) {
+            thread::park();
+        }
+    }
 }
 
 fn caught(serve: impl FnOnce() -> Result<Reply>) -> Result<Reply> {
@@ -74,47 +86,6 @@ fn caught(serve: impl FnOnce() -> Result<Reply>) -> Result<Reply> {
         let text: String = Redactor::new().text(text).chars().take(200).collect();
         Err(anyhow!("toolpf panicked, which is a bug: {text:?}"))
     })
-}
-
-fn fail(cause: &str) -> ! {
-    claim_the_answer();
-    let event = EVENT.get();
-    if let Some(event) = event.filter(|event| event.stage() != Stage::Before) {
-        send(&event.reply(Answer::Warn(&super::after::lost(cause))));
-    }
-    let message =
-        format!("This call is blocked, as toolpf could not judge it: {cause}\nTell the user.");
-    record(cause);
-    match (event, is_shadow()) {
-        (Some(event), false) => send(&event.reply(Answer::Block(&message))),
-        (Some(event), true) => send(&event.reply(Answer::Warn(&shadowed(&message)))),
-        (None, false) => send(&Reply::refusal(&message)),
-        // No form of warning suits every harness.
-        (None, true) => {
-            let _ = writeln!(io::stderr(), "{}", shadowed(&message));
-            process::exit(0)
-        }
-    }
-}
-
-/// Best effort: the reply names the cause in any case.
-fn record(cause: &str) {
-    let happening = if is_shadow() { Happening::Shadowed } else { Happening::Refused };
-    let decision = Decision::failure(cause);
-    let (done, finished) = mpsc::channel::<()>();
-    let _ = thread::Builder::new().spawn(move || {
-        let _held = done;
-        let record = Record::new(happening, &decision, &Redactor::new())?;
-        Ledger::locate()?.append(&Record { verdict: Verdict::Block, ..record })
-    });
-    let _ = finished.recv_timeout(RECORDING);
-}
-
-/// Returns to the first caller only, so that a reply and the deadline's cannot mix.
-fn claim_the_answer() {
-    while IS_ANSWERED.swap(true, Ordering::SeqCst) {
-        thread::park();
-    }
 }
 
 /// Exiting at once leaves all memory for the system to free.

@@ -1,6 +1,5 @@
 //! `policy replay`: runs a policy over past calls, or two policies to see what changes.
 
-mod judge;
 mod progress;
 mod report;
 mod sources;
@@ -15,19 +14,18 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use toolpf::Policy;
+use toolpf::internal::{
+    Time,
+    ledger::Ledger,
+    lines::{Lines, Skipped},
+    past::{PastCall, Replayer},
+    record::Record,
+};
 
 use crate::{
     log::Format,
-    setup::Options,
-    state::{
-        Time,
-        ledger::Ledger,
-        lines::{Lines, Skipped},
-        record::Record,
-    },
+    setup::{self, Options},
 };
-use judge::{Judge, PastCall};
 use report::Report;
 use transcripts::{Step, Transcript};
 
@@ -66,20 +64,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let root = args.options.project(None);
-    let new = load(&args.options, &root)?;
+    let new = args.options.guard();
     let old = args.against.clone().map(|old| Options { policy: Some(old), ..args.options.clone() });
-    let old = old.map(|options| load(&options, &root)).transpose()?;
+    let old = old.map(|options| options.guard());
+    // A broken policy would refuse everything, which says nothing about the calls.
+    let (new_policy, old_policy) = (setup::policy(&new)?, old.as_ref().map(setup::policy).transpose()?);
     let files = sources::find(&args)?;
 
     let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
     let mut progress = progress::Progress::new(bytes);
     let mut replay = Replay {
         args: &args,
-        report: Report::new(&new, old.as_ref(), args.format, !args.options.no_host),
-        new: Judge::new(new, &args.options),
-        old: old.map(|old| Judge::new(old, &args.options)),
-        root,
+        report: Report::new(new_policy, old_policy, args.format, !args.options.no_host),
+        root: new.workspace().root().to_owned(),
+        new: Replayer::new(new),
+        old: old.map(Replayer::new),
         transcribed: HashSet::new(),
     };
     let mut skipped = Skipped::default();
@@ -109,16 +108,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(is_loosened)))
 }
 
-/// A broken policy would refuse everything, which says nothing about the calls.
-fn load(options: &Options, root: &Path) -> Result<Policy> {
-    Ok(options.load(root).policy()?.clone())
-}
-
 struct Replay<'a> {
     args: &'a Args,
     root: PathBuf,
-    new: Judge<'a>,
-    old: Option<Judge<'a>>,
+    new: Replayer,
+    old: Option<Replayer>,
     report: Report,
     /// The sessions read from transcripts, whose calls the ledger would only repeat.
     transcribed: HashSet<String>,
@@ -143,13 +137,9 @@ impl Replay<'_> {
         {
             return Ok(());
         }
-        let counters = Some(record.session());
-        let Record { id, time, facts, attribution, call, .. } = record;
-        match call.filter(|call| !call.withheld) {
-            Some(call) => {
-                let (id, time) = (Some(id), Some(time));
-                self.replay(path, None, &PastCall { id, time, call, facts, attribution, counters })
-            }
+        let id = record.id.clone();
+        match PastCall::of(record).filter(|past| !past.call.withheld) {
+            Some(past) => self.replay(path, None, &past),
             None => Ok(self.report.add_unreplayable(path, &id)?),
         }
     }
@@ -163,7 +153,7 @@ impl Replay<'_> {
         let mut transcript = Transcript::new(path, &self.root);
         let mut lines = Lines::new(file);
         let mut is_empty = true;
-        self.judges().for_each(Judge::start_session);
+        self.judges().for_each(Replayer::start_session);
         while let Some((number, line)) = lines.read()? {
             is_empty = false;
             let steps = transcript.read(line).unwrap_or_else(|cause| {
@@ -210,10 +200,8 @@ impl Replay<'_> {
         self.args.since.zip(time).is_none_or(|(since, time)| time >= since)
             && (!self.args.here || root.is_some_and(|root| root.starts_with(&self.root)))
     }
-}
 
-impl<'a> Replay<'a> {
-    fn judges(&mut self) -> impl Iterator<Item = &mut Judge<'a>> {
+    fn judges(&mut self) -> impl Iterator<Item = &mut Replayer> {
         [&mut self.new].into_iter().chain(&mut self.old)
     }
 }

@@ -1,19 +1,11 @@
 //! What is left to do when a call ends: pass on a warning that the harness could not take
 //! earlier, or note that a person allowed the call at the harness's prompt.
 
-use std::{
-    io,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{io, path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    delivery::Delivery,
-    format::digest,
-    journal::{self, Journal},
-};
+use super::{delivery::Names, format::digest, handle::Store};
 
 /// A call that has not ended after this long never ran.
 const LIFE: Duration = Duration::from_secs(24 * 3600);
@@ -29,21 +21,20 @@ pub enum Followup {
 
 impl Followup {
     /// Keeps it until [`take`](Self::take) is called for the same call.
-    pub fn leave(&self, state: &Path, session: &str, delivery: &Delivery) -> io::Result<()> {
-        let name = names(session, delivery).next().unwrap_or_default();
-        let path = path(state, &name);
+    pub fn leave(&self, store: &Store, call: &Names) -> io::Result<()> {
+        let name = names(call).next().unwrap_or_default();
         // Names are evenly spread, so one call in sixteen pays for tidying.
         if name.starts_with('0') {
-            journal::prune(&path.with_file_name(""), LIFE);
+            store.prune("followups", LIFE);
         }
-        Journal::create(&path)?.store(self)
+        store.create(&path(&name))?.store(self)
     }
 
     /// What was left for the call that `ending` reports. Only one caller gets it.
-    pub fn take(state: &Path, session: &str, ending: &Delivery) -> io::Result<Option<Self>> {
+    pub fn take(store: &Store, ending: &Names) -> io::Result<Option<Self>> {
         let mut found = None::<Self>;
-        for name in names(session, ending) {
-            if let Some(journal) = Journal::open(&path(state, &name))? {
+        for name in names(ending) {
+            if let Some(journal) = store.open(&path(&name))? {
                 let followup = journal.load();
                 journal.remove()?;
                 found = found.or(followup?);
@@ -54,11 +45,11 @@ impl Followup {
 }
 
 /// A call goes by its id, or by its key where the event that began it had no id.
-fn names(session: &str, delivery: &Delivery) -> impl Iterator<Item = String> {
+fn names(Names { session, delivery }: &Names) -> impl Iterator<Item = String> {
     let by_id = delivery.id.as_deref().map(|id| digest([session, id]));
     by_id.into_iter().chain([delivery.key.clone()])
 }
 
-fn path(state: &Path, name: &str) -> PathBuf {
-    state.join(format!("followups/{name}.jsonl"))
+fn path(name: &str) -> PathBuf {
+    format!("followups/{name}.jsonl").into()
 }

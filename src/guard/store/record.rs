@@ -9,17 +9,28 @@ use std::{
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use toolpf::{Call, Decision, Policy, Rule, Session, Verdict, Workspace, harness::Harness};
 
 use super::{
-    Time,
     delivery::Delivery,
-    format::{digest, new_id},
+    format::{Time, digest, new_id},
+};
+use crate::{
+    call::{Call, Op, ToolClass, Workspace, main_agent},
+    decision::{Decision, Rule},
+    guard::project,
+    harness::Harness,
+    policy::Policy,
     redact::Redactor,
+    session::Session,
+    verdict::Verdict,
 };
 
+/// The `harness` of a linked guard's call that names none.
+const LIBRARY: &str = "library";
+
 /// What happened to a call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Happening {
     /// The hook refused it
@@ -38,7 +49,7 @@ pub enum Happening {
     Released,
     /// Something that a later version records.
     #[serde(other)]
-    #[value(skip)]
+    #[cfg_attr(feature = "cli", value(skip))]
     Other,
 }
 
@@ -51,7 +62,7 @@ impl Happening {
 
 impl fmt::Display for Happening {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(clap::ValueEnum::to_possible_value(self).as_ref().map_or("other", |it| it.get_name()))
+        f.pad(&format!("{self:?}").to_lowercase())
     }
 }
 
@@ -101,7 +112,7 @@ pub struct RecordedRule {
     pub verdict: Verdict,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RecordedCall {
     pub harness: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -112,6 +123,11 @@ pub struct RecordedCall {
     pub tool: String,
     /// The harness's own input, less what is withheld.
     pub input: Value,
+    /// What the tool does, where `harness`, `tool` and `input` do not tell.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ops: Vec<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<ToolClass>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -138,7 +154,7 @@ pub struct RecordedPolicy {
 
 impl Record {
     /// A new record of `decision`, whose texts are cleaned by the redactor that saw the call.
-    pub fn new(event: Happening, decision: &Decision, redactor: &Redactor) -> io::Result<Self> {
+    pub(crate) fn new(event: Happening, decision: &Decision, redactor: &Redactor) -> io::Result<Self> {
         Ok(Self {
             id: new_id()?,
             time: Time::now(),
@@ -162,6 +178,11 @@ impl Record {
     pub fn approval(&self) -> io::Result<Self> {
         let (id, time, refusal) = (new_id()?, Time::now(), Some(self.id.clone()));
         Ok(Self { id, time, event: Happening::Approved, refusal, ..self.clone() })
+    }
+
+    /// Whether `policy` is not the one that the call was judged by.
+    pub fn policy_differs(&self, policy: &Policy) -> bool {
+        self.policy.digest != Some(policy_digest(policy))
     }
 
     /// The counters that the call was judged with.
@@ -211,10 +232,40 @@ impl fmt::Display for RecordedRule {
 }
 
 impl RecordedCall {
+    /// `call`, whose input starts from `cwd`, less what `redactor` withholds.
+    pub(crate) fn new(call: &Call, cwd: &Path, redactor: &mut Redactor) -> io::Result<Self> {
+        let harness = call.harness.as_deref().unwrap_or(LIBRARY);
+        let known = harness.parse::<Harness>().ok();
+        let read = known.and_then(|it| it.call(&call.tool, &call.input, &call.workspace, cwd).ok());
+        let input_tells = read.is_some_and(|read| {
+            (&read.ops, read.class, read.directory()) == (&call.ops, call.class, call.directory())
+        });
+        let input = redactor.input(&call.input);
+        let ops = if input_tells { &[] } else { &call.ops[..] };
+        let ops = ops.iter().map(|op| Ok(redactor.input(&serde_json::to_value(op)?)));
+        Ok(Self {
+            harness: harness.to_owned(),
+            root: call.workspace.root().to_owned(),
+            cwd: cwd.to_string_lossy().into_owned().into(),
+            tool: call.tool.to_string(),
+            input,
+            ops: ops.collect::<io::Result<_>>()?,
+            class: call.class.filter(|_| !input_tells),
+            agent: (call.agent != main_agent()).then(|| call.agent.to_string()),
+            mode: call.mode.as_deref().map(str::to_owned),
+            withheld: redactor.has_withheld(),
+            ..Self::default()
+        })
+    }
+
     /// The call as the policy saw it, but for what is withheld.
     pub fn call(&self, workspace: &Workspace) -> Result<Call> {
-        let harness: Harness = self.harness.parse()?;
-        let mut call = harness.call(&self.tool, &self.input, workspace, &self.cwd)?;
+        let mut call = match self.harness.parse::<Harness>() {
+            Ok(harness) if self.ops.is_empty() => {
+                harness.call(&self.tool, &self.input, workspace, &self.cwd)?
+            }
+            _ => self.spelt_out(workspace)?,
+        };
         if let Some(agent) = &self.agent {
             call = call.agent(agent);
         }
@@ -224,23 +275,34 @@ impl RecordedCall {
         Ok(call)
     }
 
+    fn spelt_out(&self, workspace: &Workspace) -> Result<Call> {
+        let call = Call::new(&self.tool, workspace).cwd(&self.cwd).input(self.input.clone());
+        let call = self.class.into_iter().fold(call, Call::class);
+        let call = if self.harness == LIBRARY { call } else { call.harness(&self.harness) };
+        self.ops.iter().try_fold(call, |call, op| Ok(call.op(Op::deserialize(op)?)))
+    }
+
     /// The command, for a tool that runs one.
     pub fn command(&self) -> Option<&str> {
-        self.input.get("command")?.as_str()
+        self.gist().get("command")?.as_str()
+    }
+
+    fn gist(&self) -> &Value {
+        self.ops.first().unwrap_or(&self.input)
     }
 
     /// One short line for a list. It is not yet safe for a terminal.
     pub fn summary(&self) -> String {
         const WIDTH: usize = 100;
         let mut targets = ["file_path", "filePath", "notebook_path", "path", "url"].iter();
-        let mut text = match (self.command(), targets.find_map(|it| self.input.get(it)?.as_str())) {
+        let mut text = match (self.command(), targets.find_map(|it| self.gist().get(it)?.as_str())) {
             (Some(command), _) => command.to_owned(),
             (None, Some(target)) => {
                 let inside = Path::new(target).strip_prefix(&self.root).ok();
                 let short = inside.and_then(Path::to_str).filter(|path| !path.is_empty());
                 format!("{} {}", self.tool, short.unwrap_or(target))
             }
-            (None, None) => format!("{} {}", self.tool, self.input),
+            (None, None) => format!("{} {}", self.tool, self.gist()),
         };
         if let Some((end, _)) = text.char_indices().nth(WIDTH) {
             text.replace_range(end.., "…");
@@ -254,7 +316,7 @@ impl RecordedPolicy {
         // Whoever reads the record is in another folder.
         let option = option.map(|path| match path.to_string_lossy() {
             name if name.starts_with("std:") => path.to_owned(),
-            _ => crate::project::absolute(path).to_string_lossy().into_owned().into(),
+            _ => project::absolute(path).to_string_lossy().into_owned().into(),
         });
         let name = policy.and_then(|policy| Some(policy.sources().next()?.0.to_owned()));
         Self { digest: policy.map(policy_digest), name, option }
@@ -263,7 +325,7 @@ impl RecordedPolicy {
 
 /// Tells one policy from another. A release's standard library is fixed and long, so the version
 /// stands for its text.
-pub fn policy_digest(policy: &Policy) -> String {
+fn policy_digest(policy: &Policy) -> String {
     digest(policy.sources().flat_map(|(name, text)| {
         if name.starts_with("std:") { [name, env!("CARGO_PKG_VERSION")] } else { ["", text] }
     }))

@@ -1,19 +1,21 @@
-//! What the hook keeps in the state folder: the ledger, approvals, sessions and follow-ups.
+//! What a guard keeps, on disk or in memory: the ledger, approvals, sessions and follow-ups.
 //!
 //! The book's "Stored formats" describes every file. They are read by later versions, so a field
 //! may be added but never changed.
 
 pub mod approvals;
 pub mod delivery;
+mod disk;
 pub mod followups;
 mod format;
+mod handle;
 mod journal;
 pub mod ledger;
 pub mod lines;
+mod memory;
 pub mod record;
-mod recorded;
 pub mod sessions;
-pub use toolpf::redact;
 
-pub use format::{Time, digest};
-pub use recorded::recorded;
+pub use format::Time;
+pub(crate) use format::{Digest, digest, new_id};
+pub use handle::Store;

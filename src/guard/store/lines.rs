@@ -1,11 +1,11 @@
 //! Streams the lines of a JSON Lines file in bounded memory, and reports those that are skipped.
 
 use std::{
-    io::{self, BufReader, Read, Write},
+    io::{self, BufRead, BufReader, Read, Write},
     path::Path,
 };
 
-use crate::{output::escaped, records};
+use crate::{limits::PAYLOAD_BYTES, text::escaped};
 
 /// How many skipped lines are named before the rest are only counted.
 const NAMED: u64 = 20;
@@ -25,7 +25,7 @@ impl<R: Read> Lines<R> {
     pub fn read(&mut self) -> io::Result<Option<(u64, &[u8])>> {
         loop {
             self.number += 1;
-            if !records::read_line(&mut self.reader, &mut self.line)? {
+            if !read_line(&mut self.reader, &mut self.line)? {
                 return Ok(None);
             }
             if !self.text().is_empty() {
@@ -37,6 +37,17 @@ impl<R: Read> Lines<R> {
     fn text(&self) -> &[u8] {
         self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line).trim_ascii()
     }
+}
+
+/// Puts the next line in `line`; false at the end. Of one that is too long for a payload, just
+/// enough is kept to show that.
+pub fn read_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
+    line.clear();
+    let read = reader.by_ref().take(PAYLOAD_BYTES as u64 + 1).read_until(b'\n', line)?;
+    if line.pop_if(|last| *last == b'\n').is_none() && read > PAYLOAD_BYTES {
+        reader.skip_until(b'\n')?;
+    }
+    Ok(read > 0)
 }
 
 /// The lines that could not be used.

@@ -7,13 +7,14 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use toolpf::{Outcome, Session, Updates};
 
 use super::{
-    Time,
     delivery::{self, Arrivals, Delivery},
-    journal::{self, Journal},
+    format::Time,
+    handle::Store,
+    journal::Journal,
 };
+use crate::session::{Outcome, Session, Updates};
 
 /// A session that has been idle for this long is removed.
 const SESSION_LIFE: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -22,10 +23,10 @@ const CALL_LIFE: Duration = Duration::from_secs(24 * 3600);
 /// The most calls that are kept open; the oldest make room.
 const OPEN_CALLS: usize = 512;
 
-/// What the hook did with a call.
+/// What the guard did with a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Fate {
+pub enum Admission {
     Started,
     /// Left to the harness's prompt. It counts as refused unless it is seen to end.
     Asked,
@@ -42,7 +43,8 @@ struct Stored {
 #[derive(Serialize, Deserialize)]
 struct OpenCall {
     arrivals: Arrivals,
-    fate: Fate,
+    #[serde(rename = "fate")]
+    admission: Admission,
     /// The counters that it was judged with.
     before: Session,
     /// What is still to be applied when it ends.
@@ -50,18 +52,19 @@ struct OpenCall {
 }
 
 /// One session. If it has a file, that is locked until this is dropped.
-pub struct SessionFile {
+pub struct SessionFile<'a> {
+    store: &'a Store,
     path: PathBuf,
-    journal: Option<Journal>,
+    journal: Option<Journal<'a>>,
     stored: Stored,
 }
 
-impl SessionFile {
+impl<'a> SessionFile<'a> {
     /// Reads the session with the digest `name`. A new one leaves no trace.
-    pub fn open(state: &Path, name: &str) -> Result<Self> {
-        let path = state.join(format!("sessions/{name}.jsonl"));
-        let journal = Journal::open(&path).with_context(|| cannot("open", &path))?;
-        Self::read(path, journal)
+    pub fn open(store: &'a Store, name: &str) -> Result<Self> {
+        let path = PathBuf::from(format!("sessions/{name}.jsonl"));
+        let journal = store.open(&path).with_context(|| cannot("open", store, &path))?;
+        Self::read(store, path, journal)
     }
 
     /// Whether it has a file, and so can be changed.
@@ -72,16 +75,16 @@ impl SessionFile {
     /// Gives a new session its file. Another process may have got there first and changed it.
     pub fn create(self) -> Result<Self> {
         // Before taking a lock, since pruning waits for others.
-        journal::prune(&self.path.with_file_name(""), SESSION_LIFE);
-        let journal = Journal::create(&self.path).with_context(|| cannot("write", &self.path))?;
-        Self::read(self.path, Some(journal))
+        self.store.prune("sessions", SESSION_LIFE);
+        let journal = self.store.create(&self.path).with_context(|| cannot("write", self.store, &self.path))?;
+        Self::read(self.store, self.path, Some(journal))
     }
 
-    fn read(path: PathBuf, journal: Option<Journal>) -> Result<Self> {
+    fn read(store: &'a Store, path: PathBuf, journal: Option<Journal<'a>>) -> Result<Self> {
         let stored = journal.as_ref().map_or(Ok(None), Journal::load).with_context(|| {
-            format!("{} (removing it resets the session's counters)", cannot("read", &path))
+            format!("{} (removing it resets the session's counters)", cannot("read", store, &path))
         })?;
-        Ok(Self { path, journal, stored: stored.unwrap_or_default() })
+        Ok(Self { store, path, journal, stored: stored.unwrap_or_default() })
     }
 
     /// The counters to judge `delivery` with. A second delivery sees what the first one saw.
@@ -97,7 +100,7 @@ impl SessionFile {
         delivery: &Delivery,
         now: Time,
         updates: &Updates,
-        fate: Fate,
+        admission: Admission,
     ) -> Result<()> {
         let Stored { session, calls } = &mut self.stored;
         calls.retain(|call| {
@@ -108,21 +111,21 @@ impl SessionFile {
 
         let first = calls.iter_mut().rfind(|call| call.arrivals.is_repeated_by(delivery, now));
         // A refused call that a person has since approved is a new attempt.
-        if let Some(call) = first.filter(|call| call.fate == fate || call.fate == Fate::Started) {
+        if let Some(call) = first.filter(|call| call.admission == admission || call.admission == Admission::Started) {
             call.arrivals.add(delivery);
             return self.save();
         }
         let before = session.clone();
-        let waiting = match fate {
-            Fate::Started => session.start(updates),
-            Fate::Asked => updates.clone(),
-            Fate::Refused => Updates::default(),
+        let waiting = match admission {
+            Admission::Started => session.start(updates),
+            Admission::Asked => updates.clone(),
+            Admission::Refused => Updates::default(),
         };
-        if fate != Fate::Started {
+        if admission != Admission::Started {
             session.apply(updates, Outcome::Refused);
         }
         let arrivals = Arrivals::new(delivery.clone(), now);
-        calls.push(OpenCall { arrivals, fate, before, waiting });
+        calls.push(OpenCall { arrivals, admission, before, waiting });
         self.save()
     }
 
@@ -139,10 +142,10 @@ impl SessionFile {
         let Stored { session, calls } = &mut self.stored;
         // The newest, since an older twin that is still open was probably denied by the harness.
         let ended =
-            |call: &OpenCall| call.fate != Fate::Refused && call.arrivals.is_ended_by(ending);
+            |call: &OpenCall| call.admission != Admission::Refused && call.arrivals.is_ended_by(ending);
         let Some(index) = calls.iter().rposition(ended) else { return Ok(()) };
         let call = calls.remove(index);
-        if call.fate == Fate::Asked {
+        if call.admission == Admission::Asked {
             if outcome == Outcome::Refused {
                 return self.save();
             }
@@ -159,10 +162,10 @@ impl SessionFile {
 
     fn save(self) -> Result<()> {
         let saved = self.journal.map_or(Ok(()), |journal| journal.store(&self.stored));
-        saved.with_context(|| cannot("write", &self.path))
+        saved.with_context(|| cannot("write", self.store, &self.path))
     }
 }
 
-fn cannot(verb: &str, path: &Path) -> String {
-    format!("cannot {verb} the session file {}", path.display())
+fn cannot(verb: &str, store: &Store, path: &Path) -> String {
+    format!("cannot {verb} the session file {}", store.place(path))
 }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use sha2::{Digest, Sha256};
+use sha2::{Digest as _, Sha256};
 
 /// The `v` of every record. A new field does not change it; a new meaning for an old one does.
 const VERSION: u64 = 1;
@@ -29,11 +29,12 @@ pub enum Unreadable {
     Newer(u64),
 }
 
-/// Adds `record` to `line`, with its version and its newline.
-pub fn encode(record: &impl Serialize, line: &mut Vec<u8>) -> io::Result<()> {
-    serde_json::to_writer(&mut *line, &Versioned { v: VERSION, record })?;
+/// The line for `record`, with its version and its newline.
+pub fn encode(record: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut line = Vec::with_capacity(2048);
+    serde_json::to_writer(&mut line, &Versioned { v: VERSION, record })?;
     line.push(b'\n');
-    Ok(())
+    Ok(line)
 }
 
 /// Reads one line. Unknown fields are ignored.
@@ -118,15 +119,36 @@ pub fn new_id() -> io::Result<String> {
     Ok(bytes.iter().map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect())
 }
 
-/// The first 128 bits of the SHA-256 of `parts`, each after its length, in hexadecimal.
-pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
-    let mut hash = Sha256::new();
-    for part in parts {
-        hash.update((part.len() as u64).to_le_bytes());
-        hash.update(part);
+/// The first 128 bits of the SHA-256 of some parts, each after its length, in hexadecimal.
+#[derive(Default)]
+pub struct Digest(Sha256);
+
+impl Digest {
+    pub fn add(&mut self, part: impl AsRef<[u8]>) {
+        self.0.update((part.as_ref().len() as u64).to_le_bytes());
+        self.0.update(part);
     }
-    hash.finalize().iter().take(16).fold(String::with_capacity(32), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+
+    pub fn all(&mut self, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) {
+        parts.into_iter().for_each(|part| self.add(part));
+    }
+
+    /// After their number, so that one list cannot run into the next.
+    pub fn list<T>(&mut self, items: impl ExactSizeIterator<Item = T>, add: impl Fn(&mut Self, T)) {
+        self.add((items.len() as u64).to_le_bytes());
+        items.for_each(|item| add(self, item));
+    }
+
+    pub fn finish(self) -> String {
+        self.0.finalize().iter().take(16).fold(String::with_capacity(32), |mut hex, byte| {
+            let _ = write!(hex, "{byte:02x}");
+            hex
+        })
+    }
+}
+
+pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut digest = Digest::default();
+    digest.all(parts);
+    digest.finish()
 }

@@ -12,10 +12,9 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Time,
-    delivery::{Arrivals, Delivery},
-    format::digest,
-    journal::{self, Journal},
+    delivery::{Arrivals, Delivery, Names},
+    format::{Time, digest},
+    handle::Store,
 };
 
 /// How long a refusal can be approved for.
@@ -33,50 +32,43 @@ struct Approval {
     used: Option<Arrivals>,
 }
 
-/// What an approval is for: this call, with these actions, refused in these words. If a script that
-/// the call runs comes to do something else, the approval no longer fits.
-pub fn subject(delivery: &Delivery, message: &str, actions: &[String]) -> String {
-    digest([&delivery.key, message].into_iter().chain(actions.iter().map(String::as_str)))
-}
-
 /// Lets the next call with this `subject` through.
-pub fn grant(state: &Path, subject: &str, refusal: &str, now: Time) -> Result<()> {
+pub(crate) fn grant(store: &Store, subject: &str, refusal: &str, now: Time) -> Result<()> {
     // The subject comes from the ledger, and becomes a file's name.
     anyhow::ensure!(subject.bytes().all(|byte| byte.is_ascii_hexdigit()), "the record is damaged");
-    let path = path(state, subject);
-    journal::prune(&path.with_file_name(""), PENDING_LIFE);
+    let path = path(subject);
+    store.prune("approvals", PENDING_LIFE);
     let approval =
         Approval { refusal: refusal.to_owned(), expires: now.after(APPROVAL_LIFE), used: None };
-    Journal::create(&path)
+    store.create(&path)
         .and_then(|journal| journal.store(&approval))
-        .with_context(|| format!("cannot write {}", path.display()))
+        .with_context(|| format!("cannot write {}", store.place(&path)))
 }
 
 /// Spends the approval of a refused call, if it has one, and gives the id of the refusal that
 /// was approved. Only another delivery of the same call gets it again.
-pub fn spend(
-    state: &Path,
-    session: &str,
+pub(crate) fn spend(
+    store: &Store,
+    Names { session, delivery }: &Names,
     subject: &str,
-    delivery: &Delivery,
     now: Time,
 ) -> io::Result<Option<String>> {
-    let by_id = |id: &str| path(state, &digest([session, id]));
+    let by_id = |id: &str| path(&digest([session, id]));
     if let Some(parent) = &delivery.parent
-        && let Some(approval) = take(&by_id(parent), delivery, now)?
+        && let Some(approval) = take(store, &by_id(parent), delivery, now)?
     {
         return Ok(Some(approval.refusal));
     }
-    let Some(approval) = take(&path(state, subject), delivery, now)? else { return Ok(None) };
+    let Some(approval) = take(store, &path(subject), delivery, now)? else { return Ok(None) };
     // A part of this call, such as the patch in a command, comes with only its id to show.
     if let Some(id) = &delivery.id {
-        Journal::create(&by_id(id))?.store(&approval)?;
+        store.create(&by_id(id))?.store(&approval)?;
     }
     Ok(Some(approval.refusal))
 }
 
-fn take(path: &Path, delivery: &Delivery, now: Time) -> io::Result<Option<Approval>> {
-    let Some(journal) = Journal::open(path)? else { return Ok(None) };
+fn take(store: &Store, path: &Path, delivery: &Delivery, now: Time) -> io::Result<Option<Approval>> {
+    let Some(journal) = store.open(path)? else { return Ok(None) };
     let Some(mut approval) = journal.load::<Approval>()? else { return Ok(None) };
     match &mut approval.used {
         Some(call) if call.is_repeated_by(delivery, now) => call.add(delivery),
@@ -89,6 +81,6 @@ fn take(path: &Path, delivery: &Delivery, now: Time) -> io::Result<Option<Approv
     Ok(Some(approval))
 }
 
-fn path(state: &Path, name: &str) -> PathBuf {
-    state.join(format!("approvals/{name}.jsonl"))
+fn path(name: &str) -> PathBuf {
+    format!("approvals/{name}.jsonl").into()
 }

@@ -5,7 +5,7 @@ use std::{
     path::{self, Component, Path, PathBuf},
 };
 
-use toolpf::{Host, Machine};
+use crate::host::Host;
 
 pub const POLICY_FILE: &str = "policy.pf";
 
@@ -27,7 +27,7 @@ pub fn around(start: &Path) -> PathBuf {
 }
 
 /// A session may start in a subfolder of the project whose policy it must obey.
-pub fn around_session(start: &Path) -> PathBuf {
+pub(super) fn around_session(start: &Path) -> PathBuf {
     nearest_marked(start)
         .filter(|&folder| folder == start || folder.join(POLICY_FILE).exists())
         .unwrap_or(start)
@@ -42,8 +42,8 @@ fn nearest_marked(start: &Path) -> Option<&Path> {
 }
 
 /// The branch checked out in the repository or worktree that holds `folder`.
-pub fn branch(folder: &Path) -> Option<String> {
-    let line = |file: &Path| String::from_utf8(Machine.read(file, 4096).ok()?).ok();
+pub(super) fn branch(host: &dyn Host, folder: &Path) -> Option<String> {
+    let line = |file: &Path| String::from_utf8(host.read(file, 4096).ok()?).ok();
     let head = folder.ancestors().find_map(|folder| {
         let git = folder.join(".git");
         // In a linked worktree or a submodule, `.git` is a file that names the real folder.

@@ -1,6 +1,6 @@
 //! The ledger: every warning, refusal, approval and logged call, in the order that they happened.
 //!
-//! The hook only appends, a line for each delivery. Readers fold the deliveries of one call.
+//! A guard only appends, a line for each delivery. Readers fold the deliveries of one call.
 
 use std::{
     collections::VecDeque,
@@ -8,40 +8,47 @@ use std::{
     io::{ErrorKind, Read},
     ops::ControlFlow,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result};
 
 use super::{
     delivery::{Arrivals, WINDOW},
+    disk::Disk,
     format,
-    journal::{Backwards, Journal},
+    journal::Medium,
     lines::{Lines, Skipped},
     record::{Happening, Record, RecordedRule},
 };
-use crate::{output::escaped, setup};
+use crate::text::escaped;
 
 pub struct Ledger {
+    medium: Arc<dyn Medium>,
+    name: PathBuf,
     path: PathBuf,
+    /// Whether to tell standard error of records that cannot be read.
+    warns: bool,
 }
 
 impl Ledger {
-    /// The one in the state folder.
-    pub fn locate() -> Result<Self> {
-        Ok(Self::at(setup::state_folder()?.join("ledger.jsonl")))
+    pub(super) fn within(medium: Arc<dyn Medium>) -> Self {
+        let name = PathBuf::from("ledger.jsonl");
+        let path = medium.folder().map_or("the guard's memory".into(), |it| it.join(&name));
+        Self { medium, name, path, warns: false }
     }
 
+    /// The file at `path`, for a person to read.
     pub fn at(path: PathBuf) -> Self {
-        Self { path }
+        Self { medium: Arc::new(Disk(PathBuf::new())), name: path.clone(), path, warns: true }
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    pub fn append(&self, record: &Record) -> Result<()> {
-        Journal::create(&self.path)
-            .and_then(|journal| journal.append(record))
+    pub(crate) fn append(&self, record: &Record) -> Result<()> {
+        (self.medium.lock(&self.name, true).and_then(|journal| journal.append(record)))
             .with_context(|| format!("cannot write {}", self.path.display()))
     }
 
@@ -66,15 +73,18 @@ impl Ledger {
         })
     }
 
-    /// Visits records until `visit` has its answer, and warns if some were unreadable.
+    /// Visits records until `visit` has its answer.
     pub fn newest_first<T>(
         &self,
         mut visit: impl FnMut(Record) -> ControlFlow<Option<T>>,
     ) -> Result<Option<T>> {
-        let Some(file) = self.open()? else { return Ok(None) };
+        let lines = match self.medium.backwards(&self.name) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            lines => lines.with_context(|| self.cannot_read())?,
+        };
         let mut skipped = Skipped::default();
         let mut answer = None;
-        for line in Backwards::new(&file, file.metadata()?.len()) {
+        for line in lines {
             let line = line.with_context(|| self.cannot_read())?;
             match format::decode(&line).map(&mut visit) {
                 Ok(ControlFlow::Break(found)) => {
@@ -85,7 +95,9 @@ impl Ledger {
                 _ => {}
             }
         }
-        skipped.report()?;
+        if self.warns {
+            skipped.report()?;
+        }
         Ok(answer)
     }
 

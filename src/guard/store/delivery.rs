@@ -7,12 +7,20 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Time;
+use super::format::Time;
 
 /// The deliveries of one call come within this long of the first.
 pub const WINDOW: Duration = Duration::from_secs(30);
 
-/// One arrival of a call at the hook.
+/// What the state knows a call by.
+#[derive(Clone, Debug)]
+pub struct Names {
+    /// A digest that names the session.
+    pub session: String,
+    pub delivery: Delivery,
+}
+
+/// One arrival of a call at the guard.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Delivery {
     /// A digest of the session, the folder, the tool and its input.

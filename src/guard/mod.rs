@@ -1,0 +1,19 @@
+//! The whole cycle around a decision: layers, facts, sessions, approvals, the ledger and a deadline.
+
+mod after;
+pub mod approval;
+mod before;
+mod builder;
+pub mod deadline;
+mod handle;
+mod hook;
+mod judgement;
+mod layers;
+mod linked;
+pub mod past;
+pub mod project;
+mod request;
+pub mod store;
+mod subject;
+
+pub use self::{builder::GuardBuilder, handle::Guard, judgement::Judgement};
