@@ -1,25 +1,26 @@
-//! One policy shared between threads, and replaced while they run.
+//! One guard shared between threads, whose policy is replaced while they run.
 
 use std::{
     sync::{Barrier, PoisonError, RwLock},
     thread,
 };
 
-use toolpf::{Call, Diagnostics, Policy, Workspace};
+use toolpf::{Call, Diagnostics, Guard};
 
 // ANCHOR: shared
-struct Shared(RwLock<Policy>);
+struct Shared(RwLock<Guard>);
 
 impl Shared {
-    /// A clone is one reference count, so the lock is not held while a call is judged.
-    fn current(&self) -> Policy {
+    /// A clone is cheap, so the lock is not held while a call is judged.
+    fn current(&self) -> Guard {
         self.0.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// Compiles first, so a policy with a fault never replaces one that works.
+    /// Sessions and approvals carry over. A policy with a fault never replaces one that works.
     fn reload(&self, text: &str) -> Result<(), Diagnostics> {
-        let policy = Policy::compile(text)?;
-        *self.0.write().unwrap_or_else(PoisonError::into_inner) = policy;
+        let guard = self.current().to_builder().policy_text(text).build();
+        guard.policy().map_err(Diagnostics::clone)?;
+        *self.0.write().unwrap_or_else(PoisonError::into_inner) = guard;
         Ok(())
     }
 }
@@ -33,9 +34,10 @@ const EDITS: [&str; 3] = [
     r#"block exec "git push" not agent "releaser""#,
 ];
 
-fn main() -> Result<(), Diagnostics> {
-    let shared = &Shared(RwLock::new(Policy::compile("pass all")?));
-    let workspace = &Workspace::new("/home/dev/app");
+fn main() {
+    let guard = Guard::builder("/home/dev/app").policy_text("pass all").in_memory().build();
+    let workspace = &guard.workspace().clone();
+    let shared = &Shared(RwLock::new(guard));
     // Only so that each edit is printed above the verdicts that follow from it.
     let step = &Barrier::new(WORKERS.len() + 1);
 
@@ -45,7 +47,7 @@ fn main() -> Result<(), Diagnostics> {
                 let call = Call::shell("git push", workspace).agent(worker);
                 for _ in EDITS {
                     step.wait();
-                    println!("    {worker}: {}", shared.current().decide(&call).verdict());
+                    println!("    {worker}: {}", shared.current().before(&call, worker).verdict());
                     step.wait();
                 }
             });
@@ -59,5 +61,4 @@ fn main() -> Result<(), Diagnostics> {
             step.wait();
         }
     });
-    Ok(())
 }

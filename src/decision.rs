@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{action::Kind, session::Updates, text::Text, verdict::Verdict};
+use crate::{action::{Effects, Kind}, session::Updates, text::Text, verdict::Verdict};
 
 /// A policy's answer to one call.
 ///
@@ -14,6 +14,7 @@ pub struct Decision {
     pub(crate) verdict: Verdict,
     pub(crate) granted: bool,
     pub(crate) declined: bool,
+    pub(crate) actions: Vec<Action>,
     pub(crate) reasons: Vec<Reason>,
     pub(crate) logged: Vec<Rule>,
     pub(crate) updates: Updates,
@@ -51,6 +52,7 @@ impl Decision {
             verdict: Verdict::Pass,
             granted: false,
             declined: false,
+            actions: Vec::new(),
             reasons: Vec::new(),
             logged: Vec::new(),
             updates: Updates::default(),
@@ -67,6 +69,21 @@ impl Decision {
     /// Whether a `pass grant` rule decided every action, so that no prompt is needed.
     pub fn is_granted(&self) -> bool {
         self.granted
+    }
+
+    /// Each thing that the call would do, in order, with the verdict on it.
+    ///
+    /// ```
+    /// use toolpf::{ActionKind, Call, Policy, Workspace};
+    ///
+    /// let call = Call::shell("cd data && rm old.csv", &Workspace::new("/app"));
+    /// let decision = Policy::compile("pass all")?.decide(&call);
+    /// let delete = decision.actions().iter().find(|action| action.kind() == ActionKind::Delete);
+    /// assert_eq!(delete.unwrap().subject(), "/app/data/old.csv");
+    /// # Ok::<(), toolpf::Diagnostics>(())
+    /// ```
+    pub fn actions(&self) -> &[Action] {
+        &self.actions
     }
 
     /// Each rule that warned or refused, once, strictest first.
@@ -95,12 +112,22 @@ impl Decision {
     }
 }
 
+/// One thing that a call would do, and the verdict on it. Cheap to clone, and serialisable.
+#[derive(Clone)]
+pub struct Action {
+    /// Those of the whole call, which may hold its credentials and scripts.
+    pub(crate) effects: Arc<Effects>,
+    pub(crate) index: usize,
+    pub(crate) verdict: Verdict,
+    pub(crate) rule: Option<Rule>,
+}
+
 /// One rule's objection to a call.
 #[derive(Clone, Debug)]
 pub struct Reason {
     pub(crate) verdict: Verdict,
     pub(crate) rule: Rule,
-    /// The first action that it objects to.
+    pub(crate) action: Action,
     pub(crate) kind: Kind,
     pub(crate) subject: Text,
     /// The script and line that spell that action, when the call itself does not.
@@ -118,6 +145,11 @@ impl Reason {
     /// The rule.
     pub fn rule(&self) -> &Rule {
         &self.rule
+    }
+
+    /// The first action that it objects to.
+    pub fn action(&self) -> &Action {
+        &self.action
     }
 }
 

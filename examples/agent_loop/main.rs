@@ -9,7 +9,7 @@ use std::{
 
 use serde::Deserialize;
 use serde_json::Value;
-use toolpf::{Call, Context, Decision, Op, Outcome, Policy, Session, Verdict, Workspace};
+use toolpf::{Call, Decision, Guard, Op, Outcome, Verdict};
 
 /// The phase of the work, then the tool and arguments that the model asks for.
 const SCRIPT: &[(&str, &str, &str)] = &[
@@ -47,39 +47,29 @@ impl Tool {
 }
 // ANCHOR_END: tools
 
-struct Agent {
-    policy: Policy,
-    workspace: Workspace,
-    session: Session,
+// ANCHOR: turn
+/// Answers one tool call with the text that the model reads next.
+fn turn(guard: &Guard, name: &str, arguments: &str) -> Result<String, Box<dyn Error>> {
+    // Parsed once, so that what is judged is what runs.
+    let input: Value = serde_json::from_str(arguments)?;
+    let tool: Tool = serde_json::from_value(serde_json::json!({ name: input }))?;
+
+    let call = Call::new(name, guard.workspace()).op(tool.op()).input(input);
+    let judgement = guard.before(&call, "session-1");
+    let (outcome, reply) = match judgement.verdict() {
+        Verdict::Pass => run(&tool),
+        Verdict::Warn => {
+            let (outcome, output) = run(&tool);
+            (outcome, format!("{output}\n\n{judgement}"))
+        }
+        Verdict::Ask if approves(judgement.decision()) => run(&tool),
+        Verdict::Ask => (Outcome::Refused, judgement.decision().clone().declined().to_string()),
+        Verdict::Block => (Outcome::Refused, judgement.to_string()),
+    };
+    guard.after(&judgement, outcome)?;
+    Ok(reply)
 }
-
-impl Agent {
-    // ANCHOR: turn
-    /// Answers one tool call with the text that the model reads next.
-    fn turn(&mut self, phase: &str, name: &str, arguments: &str) -> serde_json::Result<String> {
-        // Parsed once, so that what is judged is what runs.
-        let input: Value = serde_json::from_str(arguments)?;
-        let tool: Tool = serde_json::from_value(serde_json::json!({ name: input }))?;
-
-        let call = Call::new(name, &self.workspace).op(tool.op()).input(input);
-        let context = Context::new().session(&self.session).fact("phase", phase);
-        let decision = self.policy.decide_with(&call, &context);
-
-        let (outcome, reply) = match decision.verdict() {
-            Verdict::Pass => run(&tool),
-            Verdict::Warn => {
-                let (outcome, output) = run(&tool);
-                (outcome, format!("{output}\n\n{decision}"))
-            }
-            Verdict::Ask if approves(&decision) => run(&tool),
-            Verdict::Ask => (Outcome::Refused, decision.clone().declined().to_string()),
-            Verdict::Block => (Outcome::Refused, decision.to_string()),
-        };
-        self.session.apply(decision.updates(), outcome);
-        Ok(reply)
-    }
-    // ANCHOR_END: turn
-}
+// ANCHOR_END: turn
 
 // ANCHOR: ask
 /// Only an explicit yes approves. With no terminal there is nobody to give one.
@@ -105,19 +95,19 @@ fn run(tool: &Tool) -> (Outcome, String) {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut agent = Agent {
-        policy: Policy::compile(include_str!("policy.pf"))?,
-        workspace: Workspace::new("/home/dev/app").home("/home/dev"),
-        session: Session::new(),
-    };
-    for (phase, name, arguments) in SCRIPT {
+    let guard = Guard::builder("/home/dev/app")
+        .policy_text(include_str!("policy.pf"))
+        .no_host()
+        .in_memory()
+        .build();
+    guard.policy().map_err(Clone::clone)?;
+    for &(phase, name, arguments) in SCRIPT {
         println!("[{phase}] {name} {arguments}");
-        let reply = agent.turn(phase, name, arguments);
-        for line in reply.unwrap_or_else(|error| format!("Bad arguments: {error}")).lines() {
+        let reply = turn(&guard.with_fact("phase", phase), name, arguments);
+        for line in reply.unwrap_or_else(|error| format!("Error: {error}")).lines() {
             println!("    {line}");
         }
         println!();
     }
-    println!("The session, as it would be stored: {}", serde_json::to_string(&agent.session)?);
     Ok(())
 }

@@ -67,9 +67,10 @@ pub(super) fn subject(
         // A script that was too large to judge would still run to its end.
         witness.testify(&mut digest, decision.error().is_some())?;
     }
-    let effects = &decision.effects;
-    digest.list(effects.actions.iter(), add_action);
-    digest.list(effects.commands.iter(), add_command);
+    if let Some(effects) = decision.actions().first().map(|action| &action.effects) {
+        digest.list(effects.actions.iter(), add_action);
+        digest.list(effects.commands.iter(), add_command);
+    }
     digest.list(facts.iter(), |digest, (name, value)| digest.all([name, value]));
     // A yes to one objection is none to another.
     digest.list(decision.reasons().iter(), |digest, reason| {

@@ -49,6 +49,12 @@ impl Reply {
         .failing(message)
     }
 
+    /// Lets the call run, and leaves `message` where a person may see it.
+    #[cfg(feature = "guard")]
+    pub(crate) fn remark(message: &str) -> Self {
+        Self { stderr: format!("{message}\n"), ..Self::silence() }
+    }
+
     pub(super) fn silence() -> Self {
         Self { stdout: String::new(), stderr: String::new(), exit_code: 0 }
     }

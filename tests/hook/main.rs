@@ -8,6 +8,7 @@ mod common;
 mod formats;
 mod ledger;
 mod listings;
+mod linked;
 mod replay;
 mod rig;
 mod sessions;

@@ -1,4 +1,4 @@
-//! A [rig](https://docs.rs/rig-agent) hook that puts each tool call to a toolpf policy.
+//! A [rig](https://docs.rs/rig-agent) hook that puts each tool call to a toolpf guard.
 //!
 //! The hook knows no tool: the policy says what each one does, with `describe tool`.
 
@@ -14,43 +14,37 @@ use rig_agent::{
     core::{effect::EffectId, message::ToolResultContent},
     tool::ToolOutput,
 };
-use toolpf::{Call, Context, Machine, Outcome, Policy, Session, Updates, Verdict, Workspace};
+use toolpf::{Call, Guard, Judgement, Outcome, Verdict};
 
 /// The hook, for one session. Add it last: a later hook could change a call after it is judged.
-pub struct Guard<Ask> {
-    policy: Policy,
-    workspace: Workspace,
+pub struct GuardHook<Ask> {
+    guard: Guard,
+    session: String,
     ask: Ask,
-    state: Mutex<State>,
+    running: Mutex<HashMap<EffectId, Judgement>>,
 }
 
-#[derive(Default)]
-struct State {
-    session: Session,
-    running: HashMap<EffectId, Running>,
-}
-
-/// What is left to do when a call ends.
-struct Running {
-    updates: Updates,
-    warning: Option<String>,
-}
-
-impl<Ask> Guard<Ask> {
+impl<Ask> GuardHook<Ask> {
     /// rig has no prompt of its own, so `ask` puts a question to a person; `true` approves.
-    pub fn new<Answer>(policy: Policy, workspace: Workspace, ask: Ask) -> Self
+    pub fn new<Answer>(guard: Guard, session: impl Into<String>, ask: Ask) -> Self
     where
         Ask: Fn(String) -> Answer,
     {
-        Self { policy, workspace, ask, state: Mutex::default() }
+        Self { guard, session: session.into(), ask, running: Mutex::default() }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn running(&self) -> MutexGuard<'_, HashMap<EffectId, Judgement>> {
+        self.running.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// What the model must be told if the call's end could not be recorded.
+    fn end(&self, judgement: &Judgement, outcome: Outcome) -> Option<String> {
+        let error = self.guard.after(judgement, outcome).err()?;
+        Some(format!("toolpf did not record how this call ended: {error}"))
     }
 }
 
-impl<Ask, Answer> AgentHook for Guard<Ask>
+impl<Ask, Answer> AgentHook for GuardHook<Ask>
 where
     Ask: Fn(String) -> Answer + Send + Sync,
     Answer: Future<Output = bool> + Send,
@@ -63,43 +57,36 @@ where
         let Ok(input) = serde_json::from_str(arguments) else {
             return DispatchAction::skip("The call was not run: its arguments are not JSON.");
         };
-        let call = Call::new(tool, &self.workspace).harness("rig").input(input);
-        let mut decision = self
-            .policy
-            .decide_with(&call, &Context::new().host(&Machine).session(&self.state().session));
-
-        if decision.verdict() == Verdict::Ask {
-            let question = decision.objections();
-            if !(self.ask)(question).await {
-                decision = decision.declined();
+        let call = Call::new(tool, self.guard.workspace()).harness("rig").input(input);
+        let judgement = self.guard.before(&call, &self.session);
+        match judgement.verdict() {
+            Verdict::Block => return DispatchAction::skip(judgement.to_string()),
+            Verdict::Ask if !(self.ask)(judgement.decision().objections()).await => {
+                let lost = self.end(&judgement, Outcome::Refused);
+                let declined = judgement.decision().clone().declined().to_string();
+                return DispatchAction::skip(lost.into_iter().fold(declined, |a, b| a + "\n" + &b));
             }
-        }
-        let mut state = self.state();
-        if decision.verdict() == Verdict::Block {
-            state.session.apply(decision.updates(), Outcome::Refused);
-            return DispatchAction::skip(decision.to_string());
-        }
-        let updates = state.session.start(decision.updates());
-        let warning = (decision.verdict() == Verdict::Warn).then(|| decision.to_string());
-        state.running.insert(event.id, Running { updates, warning });
+            _ => self.running().insert(event.id, judgement),
+        };
         DispatchAction::proceed()
     }
     // ANCHOR_END: dispatch
 
     async fn on_outcome(&self, _: &HookContext, event: OutcomeEvent<'_>) -> OutcomeAction {
-        let mut state = self.state();
-        let Some(Running { updates, warning }) = state.running.remove(&event.id) else {
+        let Some(judgement) = self.running().remove(&event.id) else {
             return OutcomeAction::proceed();
         };
         let result = event.tool_result();
         let succeeded = result.is_some_and(|result| result.is_success());
-        state.session.apply(&updates, if succeeded { Outcome::Succeeded } else { Outcome::Failed });
+        let lost = self.end(&judgement, if succeeded { Outcome::Succeeded } else { Outcome::Failed });
+        let warning = (judgement.verdict() == Verdict::Warn).then(|| judgement.to_string());
+        let notes: Vec<_> = warning.into_iter().chain(lost).map(ToolResultContent::text).collect();
 
-        let (Some(result), Some(warning)) = (result, warning) else {
+        let Some(result) = result.filter(|_| !notes.is_empty()) else {
             return OutcomeAction::proceed();
         };
         let mut content = result.output().as_content().to_vec();
-        content.push(ToolResultContent::text(warning));
+        content.extend(notes);
         ToolOutput::content(content).map_or(OutcomeAction::proceed(), |output| {
             OutcomeAction::rewrite_tool_output(&event, output)
         })

@@ -16,8 +16,8 @@ use rig_agent::{
     tool::{Tool, ToolContext, ToolOutput},
 };
 use serde_json::{Value, json};
-use toolpf::{Policy, Workspace};
-use toolpf_rig::Guard;
+use toolpf::Guard;
+use toolpf_rig::GuardHook;
 
 const POLICY: &str = r#"
 describe tool "terminal" { exec input "command" }
@@ -77,7 +77,8 @@ async fn run_after(hook: impl AgentHook + 'static, arguments: &[String], approve
         questions.lock().unwrap().push(question);
         async move { approve }
     };
-    let guard = Guard::new(Policy::compile(POLICY).unwrap(), Workspace::new("/app"), person);
+    let guard = Guard::builder("/app").policy_text(POLICY).in_memory().build();
+    let guard = GuardHook::new(guard, "session", person);
     let agent = AgentBuilder::new(model.clone()).tool(Terminal(ran.clone()));
     let agent = agent.add_hook(hook).add_hook(guard).build();
     agent.prompt("Ship it.").max_turns(10).run().await.unwrap();

@@ -1,79 +1,52 @@
-//! Guards the tools of an [rmcp](https://docs.rs/rmcp) server with a toolpf policy.
+//! Guards the tools of an [rmcp](https://docs.rs/rmcp) server with a toolpf guard.
 //!
 //! The guard knows no tool: the policy says what each one does, with `describe tool`.
 
 mod ask;
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rmcp::{
     RoleServer,
     model::{CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock},
     service::RequestContext,
 };
-use toolpf::{Call, Context, Machine, Outcome, Policy, Session, ToolClass, Verdict, Workspace};
+use toolpf::{Call, Guard, Outcome, ToolClass, Verdict};
 
 use crate::ask::{Answer, ask};
 
-/// A policy and one client's session. A server's `call_tool` hands each request to [`Guard::call`].
-#[derive(Debug)]
-pub struct Guard {
-    policy: Policy,
-    workspace: Workspace,
-    session: Mutex<Session>,
+// ANCHOR: call
+/// Runs `tool` if the guard, or the person that it asks, allows `request`.
+pub async fn guarded(
+    guard: &Guard,
+    session: &str,
+    request: CallToolRequestParams,
+    client: &RequestContext<RoleServer>,
+    tool: impl AsyncFnOnce(CallToolRequestParams) -> CallToolResult,
+) -> CallToolResponse {
+    let input = request.arguments.clone().unwrap_or_default().into();
+    let call = Call::new(&request.name, guard.workspace()).class(ToolClass::Mcp).input(input);
+    let judgement = guard.before(&call, session);
+
+    let refusal = match judgement.verdict() {
+        Verdict::Pass | Verdict::Warn => None,
+        Verdict::Block => Some(judgement.to_string()),
+        Verdict::Ask => match ask(judgement.decision().objections(), &request, client).await {
+            Answer::Yes => None,
+            Answer::No => Some(judgement.decision().clone().declined().to_string()),
+            Answer::Nobody => Some(judgement.to_string()),
+            Answer::Later(question) => return question.into(),
+        },
+    };
+    let (mut result, outcome) = match refusal {
+        // A result, which the model reads; a protocol error may never reach it.
+        Some(text) => (CallToolResult::error(vec![ContentBlock::text(text)]), Outcome::Refused),
+        None => match tool(request).await {
+            result if result.is_error == Some(true) => (result, Outcome::Failed),
+            result => (result, Outcome::Succeeded),
+        },
+    };
+    let warning = (judgement.verdict() == Verdict::Warn).then(|| judgement.to_string());
+    let lost = guard.after(&judgement, outcome).err().map(|error| format!("toolpf: {error}"));
+    result.content.extend(warning.into_iter().chain(lost).map(ContentBlock::text));
+    result.into()
 }
-
-impl Guard {
-    /// A guard for tools whose relative paths start at the root of `workspace`.
-    pub fn new(policy: Policy, workspace: Workspace) -> Self {
-        Self { policy, workspace, session: Mutex::default() }
-    }
-
-    // ANCHOR: call
-    /// Runs `tool` if the policy, or the person that it asks, allows `request`.
-    pub async fn call(
-        &self,
-        request: CallToolRequestParams,
-        client: &RequestContext<RoleServer>,
-        tool: impl AsyncFnOnce(CallToolRequestParams) -> CallToolResult,
-    ) -> CallToolResponse {
-        let input = request.arguments.clone().unwrap_or_default().into();
-        let call = Call::new(&request.name, &self.workspace).class(ToolClass::Mcp).input(input);
-        let mut decision =
-            self.policy.decide_with(&call, &Context::new().host(&Machine).session(&self.session()));
-
-        let allowed = match decision.verdict() {
-            Verdict::Pass | Verdict::Warn => true,
-            Verdict::Block => false,
-            Verdict::Ask => match ask(decision.objections(), &request, client).await {
-                Answer::Yes => true,
-                Answer::No => {
-                    decision = decision.declined();
-                    false
-                }
-                Answer::Nobody => false,
-                Answer::Later(question) => return question.into(),
-            },
-        };
-        let message = ContentBlock::text(decision.to_string());
-        if !allowed {
-            self.session().apply(decision.updates(), Outcome::Refused);
-            // A result, which the model reads; a protocol error may never reach it.
-            return CallToolResult::error(vec![message]).into();
-        }
-
-        let updates = self.session().start(decision.updates());
-        let mut result = tool(request).await;
-        let failed = result.is_error == Some(true);
-        self.session().apply(&updates, if failed { Outcome::Failed } else { Outcome::Succeeded });
-        if decision.verdict() == Verdict::Warn {
-            result.content.push(message);
-        }
-        result.into()
-    }
-    // ANCHOR_END: call
-
-    fn session(&self) -> MutexGuard<'_, Session> {
-        self.session.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
+// ANCHOR_END: call

@@ -13,8 +13,8 @@ use rmcp::{
 };
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
-use toolpf::{Policy, Workspace};
-use toolpf_rmcp::Guard;
+use toolpf::Guard;
+use toolpf_rmcp::guarded;
 
 const POLICY: &str = r#"
 describe tool "query" { sql input "sql" }
@@ -56,7 +56,8 @@ impl ServerHandler for Database {
         request: CallToolRequestParams,
         client: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        Ok(self.guard.call(request, &client, async |request| self.query(&request)).await)
+        let tool = async |request| self.query(&request);
+        Ok(guarded(&self.guard, "session", request, &client, tool).await)
     }
     // ANCHOR_END: server
 }
@@ -65,7 +66,7 @@ impl ServerHandler for Database {
 fn serve() -> (DuplexStream, Log) {
     let (near, far) = tokio::io::duplex(1 << 16);
     let ran = Log::default();
-    let guard = Guard::new(Policy::compile(POLICY).unwrap(), Workspace::new("/app"));
+    let guard = Guard::builder("/app").policy_text(POLICY).in_memory().build();
     let server = Database { guard, ran: ran.clone() };
     tokio::spawn(async { server.serve(far).await.unwrap().waiting().await });
     (near, ran)

@@ -26,6 +26,7 @@ use std::{
 };
 
 use clap::{CommandFactory, Parser};
+use toolpf::internal::{self as state, project};
 
 /// A firewall for AI agents' tool calls
 #[derive(Parser)]

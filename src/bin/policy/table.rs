@@ -6,7 +6,7 @@ use std::{
     process::ExitCode,
 };
 
-use crate::setup::Options;
+use crate::setup::{self, Options};
 
 /// Print the compiled table: every rule in order, with includes and anchors resolved
 #[derive(clap::Args)]
@@ -22,9 +22,9 @@ pub struct Args {
 
 pub fn run(Args { policy, root }: Args) -> anyhow::Result<ExitCode> {
     let options = Options { policy, root, ..Options::default() };
-    let policy = options.load(&options.project())?;
+    let guard = options.guard();
     let mut out = BufWriter::new(io::stdout().lock());
-    write!(out, "{}", policy.table())?;
+    write!(out, "{}", setup::policy(&guard)?.table())?;
     out.flush()?;
     Ok(ExitCode::SUCCESS)
 }

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 use super::Args;
-use crate::state::ledger::Ledger;
+use crate::setup;
 
 /// For each harness: the variable that moves its folder, the folder in the home folder, and where
 /// in it the transcripts are.
@@ -43,7 +43,7 @@ pub fn find(args: &Args) -> Result<Vec<PathBuf>> {
             add_folder(&folder, &mut files)?;
         }
     }
-    let ledger = Ledger::locate()?;
+    let ledger = setup::ledger()?;
     files.extend(ledger.path().exists().then(|| ledger.path().to_owned()));
     ensure!(
         !files.is_empty(),
