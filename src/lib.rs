@@ -2,6 +2,7 @@
 //!
 //! A [`Policy`] is one ordered ruleset. It breaks a [`Call`] into the actions that it would take,
 //! and gives each to the rules: the last match wins, and a `quick` match is final. Nothing is run.
+//! A [`Guard`] puts a policy to work as `policy hook` does, and is what most harnesses want.
 //!
 //! ```
 //! use toolpf::{Call, Op, Policy, Verdict, Workspace};
@@ -24,15 +25,17 @@
 //!
 //! | to | use |
 //! |---|---|
+//! | find the user's policy, keep sessions, take approvals, write the ledger | [`Guard`] |
 //! | say what a tool of your own does | [`Op`] |
-//! | answer the agent, or ask a person | [`Decision`] |
+//! | answer the agent, ask a person, or see each action | [`Decision`] |
 //! | read scripts, links and variables | [`Context`], with [`Machine`] or a [`Host`] of your own |
-//! | remember what has happened | [`Session`] |
+//! | remember what has happened, by yourself | [`Session`] |
 //! | read policies from files | [`Policy::builder`] |
 //! | see why, or find a policy's mistakes | [`Policy::explain`], [`Policy::lint`] |
 //! | answer another harness's hook | [`harness`] |
 //!
-//! The default feature, `cli`, only builds the `policy` command. A library should turn it off.
+//! The default feature, `cli`, builds the `policy` command. A library should turn it off, and turn
+//! on `guard` for [`Guard`].
 
 mod action;
 mod analysis;

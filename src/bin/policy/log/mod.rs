@@ -110,7 +110,7 @@ impl Filter {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let ledger = args.ledger.clone().map_or_else(Ledger::locate, |path| Ok(Ledger::at(path)))?;
+    let ledger = args.ledger.clone().map_or_else(crate::setup::ledger, |path| Ok(Ledger::at(path)))?;
     let file = ledger.open()?;
     anyhow::ensure!(
         file.is_some() || args.ledger.is_none(),

@@ -41,7 +41,9 @@ pub fn write_call(out: &mut impl Write, record: &Record) -> io::Result<()> {
         write_field(out, "Agent", &format!("{agent}, in {} session {session}", call.harness))?;
         write_field(out, "Folder", &call.cwd.to_string_lossy())?;
         write_field(out, "Tool", &call.tool)?;
+        call.ops.iter().try_for_each(|op| write_field(out, "Operation", &op.to_string()))?;
         match call.input.as_object() {
+            None if call.input.is_null() => {}
             Some(fields) => fields.iter().try_for_each(|(name, value)| {
                 let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
                 write_field(out, &format!("  {}", escaped(name)), &text)

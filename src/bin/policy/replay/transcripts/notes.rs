@@ -89,8 +89,7 @@ impl<'a> Notes<'a> {
             input,
             agent: self.agent.clone(),
             mode: self.mode.clone(),
-            withheld: false,
-            no_host: false,
+            ..RecordedCall::default()
         };
         self.steps.push(Step::Call(Box::new(PastCall {
             id: id.map(str::to_owned),
