@@ -78,7 +78,7 @@ impl Request {
         identity.sort_all_objects();
         // A linked guard hears of a call once, so each arrival is a call of its own.
         let delivery = Delivery {
-            key: digest([&session, &identity.to_string()]),
+            key: digest([session.as_str(), &identity.to_string()]),
             channel: "guard".into(),
             id: Some(new_id()?),
             stamp: None,
@@ -92,7 +92,7 @@ pub(super) fn names_of(event: &Event, project: &Path, policy: Option<&Path>) -> 
     let session = session_name(event.session().unwrap_or(&project.to_string_lossy()), policy);
     let folder = event.cwd().map(Path::to_string_lossy).unwrap_or_default();
     let delivery = Delivery {
-        key: digest([&session, &*folder, &event.identity()]),
+        key: digest([session.as_str(), &folder, &event.identity()]),
         channel: event.channel().to_owned(),
         id: event.call_id().map(str::to_owned),
         stamp: event.timestamp().map(str::to_owned),

@@ -1,5 +1,6 @@
 //! What people and agents read: the refusal, and the trace behind it.
 
+mod actions;
 mod explain;
 mod json;
 mod refusal;

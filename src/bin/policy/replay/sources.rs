@@ -7,7 +7,6 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::Args;
 use crate::setup;
 
 /// For each harness: the variable that moves its folder, the folder in the home folder, and where
@@ -21,22 +20,22 @@ const PLACES: &[(&str, &str, &str)] = &[
 ];
 
 /// The files named, or else every transcript and then the ledger.
-pub fn find(args: &Args) -> Result<Vec<PathBuf>> {
+pub fn find(paths: &[PathBuf], only_ledger: bool, home: Option<PathBuf>) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    for path in &args.paths {
+    for path in paths {
         if path.is_dir() {
             add_folder(path, &mut files)?;
         } else {
             files.push(path.clone());
         }
     }
-    if !args.paths.is_empty() {
+    if !paths.is_empty() {
         ensure!(!files.is_empty(), "there is no .jsonl file in the folders given");
         return Ok(files);
     }
 
-    let home = args.options.home.clone().or_else(env::home_dir);
-    for (variable, folder, inside) in PLACES.iter().filter(|_| !args.ledger) {
+    let home = home.or_else(env::home_dir);
+    for (variable, folder, inside) in PLACES.iter().filter(|_| !only_ledger) {
         let moved = env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
         let folder = moved.or_else(|| Some(home.as_ref()?.join(folder)));
         if let Some(folder) = folder.map(|folder| folder.join(inside)).filter(|it| it.is_dir()) {
@@ -49,7 +48,7 @@ pub fn find(args: &Args) -> Result<Vec<PathBuf>> {
         !files.is_empty(),
         "there is nothing to replay: no ledger at {}{}",
         ledger.path().display(),
-        if args.ledger { "" } else { ", and no transcript in the home folder" }
+        if only_ledger { "" } else { ", and no transcript in the home folder" }
     );
     Ok(files)
 }
