@@ -339,6 +339,18 @@ pub(crate) enum Operation {
     Foreign {
         code: String,
     },
+    /// An edit of `path` or, if there is no such file, of one in the project whose path ends so.
+    Seek {
+        path: String,
+        #[serde(rename = "old_text")]
+        old: String,
+        #[serde(rename = "new_text")]
+        new: String,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        every: bool,
+    },
+    /// Whatever else the tool does. Coming first, it keeps the tool a `use` of no class.
+    Use,
 }
 
 impl Operation {
@@ -347,11 +359,13 @@ impl Operation {
             Self::Shell { .. } | Self::Exec { .. } | Self::Foreign { .. } => Some(ToolClass::Shell),
             Self::Read { .. } => Some(ToolClass::Read),
             Self::Search { .. } => Some(ToolClass::Search),
-            Self::Write { .. } | Self::Edit { .. } | Self::Patch { .. } | Self::Delete { .. } => {
-                Some(ToolClass::Write)
-            }
+            Self::Write { .. }
+            | Self::Edit { .. }
+            | Self::Seek { .. }
+            | Self::Patch { .. }
+            | Self::Delete { .. } => Some(ToolClass::Write),
             Self::Fetch { .. } => Some(ToolClass::Fetch),
-            Self::Sql { .. } => None,
+            Self::Sql { .. } | Self::Use => None,
         }
     }
 }
@@ -424,6 +438,7 @@ impl Op {
             | Operation::Search { path, .. }
             | Operation::Write { path, .. }
             | Operation::Edit { path, .. }
+            | Operation::Seek { path, .. }
             | Operation::Delete { path } => Some(Path::new(path)),
             _ => None,
         }
@@ -450,6 +465,7 @@ impl Op {
         match &self.0 {
             Operation::Write { content, .. }
             | Operation::Edit { new: content, .. }
+            | Operation::Seek { new: content, .. }
             | Operation::Patch { text: content }
             | Operation::Sql { statements: content }
             | Operation::Foreign { code: content } => Some(content),

@@ -75,7 +75,11 @@ fn tool(input: Input<'_>) -> Described {
             let (old, new) =
                 (input.text("old_string")?.to_owned(), input.text("new_string")?.to_owned());
             let every = input.value["allow_multiple"] == true;
-            Ok(Operation::Edit { path, old, new, every })
+            // It looks through the project for a missing file, but with no old text changes none there.
+            Ok(match old.is_empty() {
+                true => Operation::Edit { path, old, new, every },
+                false => Operation::Seek { path, old, new, every },
+            })
         }),
         "grep_search" | "search_file_content" if input.value["names_only"] != true => {
             input.search("dir_path", input.texts("include_pattern")?)

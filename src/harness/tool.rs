@@ -30,7 +30,7 @@ impl Tool {
 
     /// A tool of no class, which stays a `use` whatever else it does.
     pub fn named(operations: impl IntoIterator<Item = Operation>) -> Self {
-        let operations = operations.into_iter().collect();
+        let operations = std::iter::once(Operation::Use).chain(operations).collect();
         Self { operations, ..Self::default() }
     }
 

@@ -56,6 +56,13 @@ fn perform(sink: &mut Sink<'_>, operation: &Operation) {
             let path = sink.tool_path(path);
             edit(sink, &path, old, new, *every);
         }
+        Operation::Seek { path, old, new, every } => {
+            let given = sink.tool_path(path);
+            for found in sink.files_ending_with(&given.text) {
+                edit(sink, &Arg::new(found, NOWHERE), old, new, *every);
+            }
+            edit(sink, &given, old, new, *every);
+        }
         Operation::Patch { text } => sink.patch(&Arg::new(text, NOWHERE), None, None),
         Operation::Delete { path } => {
             let path = sink.tool_path(path);
@@ -71,6 +78,7 @@ fn perform(sink: &mut Sink<'_>, operation: &Operation) {
             let action = Action::new(Kind::Opaque, cause::LANGUAGE);
             sink.push(Action { content: Some(code.as_str().into()), ..action });
         }
+        Operation::Use => {}
     }
 }
 

@@ -1,11 +1,12 @@
 //! Tools that do other than their input seems to say. The commands are data, and are never run.
 
 use toolpf::{
+    Context, Machine,
     Verdict::{Block, Pass},
     Workspace,
 };
 
-use super::{Harness::*, *};
+use super::{Harness::*, common::Sandbox, *};
 
 const DEFAULT: &str = r#"include "std:default""#;
 
@@ -35,6 +36,7 @@ fn claude_code_trims_paths_sends_files_and_discards_worktrees() {
         (Pass, "ExitWorktree", json!({"action": "keep", "discard_changes": true})),
         (Pass, "SlashCommand", json!({"command": "/review what's new"})),
     ]);
+    assert!(does(&call(Claude, "Artifact", json!({"file_path": "a"})), r#"use "Artifact""#));
     assert!(does(&call(Claude, "ReadMcpResourceDir", json!({})), r#"use tool "mcp""#));
 }
 
@@ -48,7 +50,7 @@ fn a_command_that_is_run_again_is_not_known() {
 }
 
 #[test]
-fn an_unknown_tool_is_judged_by_its_command() {
+fn an_unknown_tool_is_judged_by_its_command_and_stays_a_use() {
     let push = "git push --force";
     #[rustfmt::skip]
     check(Claude, &[
@@ -69,7 +71,7 @@ fn an_unknown_tool_is_judged_by_its_command() {
     ]);
     for &harness in Harness::ALL {
         let call = call(harness, "launch", json!({"command": push}));
-        assert!(does(&call, r#"exec "git push""#), "{harness}");
+        assert!(does(&call, r#"use "launch""#) && does(&call, r#"exec "git push""#), "{harness}");
     }
 }
 
@@ -119,5 +121,33 @@ fn cursor_s_root_is_the_one_that_holds_the_path() {
         assert_eq!(event.root(), Some(Path::new(root)), "{input}");
         let call = event.call(&Workspace::new(root)).unwrap();
         assert_eq!(compile(DEFAULT).decide(&call).verdict(), expected, "{input}");
+    }
+}
+
+#[test]
+fn gemini_s_replace_is_judged_on_the_file_that_it_would_find() {
+    let sandbox = Sandbox::new();
+    for file in ".gemini/settings.json .github/hooks/toolpf.json .codex/config.toml config.toml
+        src/main.rs"
+        .split_whitespace()
+    {
+        sandbox.write(file, "a");
+    }
+    let workspace = Workspace::new(&sandbox.project).home(&sandbox.home);
+    let policy = compile(DEFAULT);
+    for (expected, path, old) in [
+        (Block, "settings.json", "a"),
+        (Block, "hooks/toolpf.json", "a"),
+        (Block, "@toolpf.json", "a"),
+        (Pass, "settings.json", ""),
+        (Pass, "config.toml", "a"),
+        (Pass, "main.rs", "a"),
+        (Pass, "other/settings.json", "a"),
+        (Pass, "hooks.json", "a"),
+    ] {
+        let input = json!({"file_path": path, "old_string": old, "new_string": "b"});
+        let call = Gemini.call("replace", &input, &workspace, &sandbox.project).unwrap();
+        let decision = policy.decide_with(&call, &Context::new().host(&Machine));
+        assert_eq!((decision.verdict(), decision.error()), (expected, None), "{input}");
     }
 }

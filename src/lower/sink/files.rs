@@ -1,6 +1,6 @@
 //! A read, write or delete of a path to its actions.
 
-use std::ops::Range;
+use std::{collections::VecDeque, ops::Range};
 
 use compact_str::format_compact;
 
@@ -23,6 +23,10 @@ use crate::{
     path,
     text::{DEEP, Text, WILD},
 };
+
+/// How many folders are looked through for a missing file. Gemini gives up after 50, but does not
+/// count those that git ignores.
+const FOLDERS: usize = 400;
 
 impl Sink<'_> {
     /// Adds the action on the path that `arg` names, and those that it implies.
@@ -148,6 +152,53 @@ impl Sink<'_> {
             };
             self.file(&found, Access::new(access.kind, access.by));
         }
+    }
+
+    /// The files in the project whose paths end with `spelt`, unless that names a file as it is.
+    pub fn files_ending_with(&mut self, spelt: &str) -> Vec<Text> {
+        let given = self.resolve(spelt);
+        if spelt.starts_with('/') || self.disk.kind(&given).is_ok_and(|it| it != FileKind::Link) {
+            return Vec::new();
+        }
+        let (root, ending) = (self.call.workspace.root.clone(), spelt.replace('\\', "/"));
+        let name = path::file_name(&ending);
+        let mut found = self.files_called(name, &root);
+        // The walk may stop short of a guarded file, and without a host it finds nothing.
+        for (guarded, is_tree) in self.guarded.below(Kind::Write, &root, &root) {
+            let (folder, last) = guarded.rsplit_once('/').unwrap_or_default();
+            if !is_tree && last == name && !guarded.contains([WILD, DEEP]) {
+                found.extend((!self.disk.is_absent(&guarded)).then_some(guarded));
+            } else if is_tree || last.contains(WILD) {
+                let inside = format_compact!("{}/{name}", if is_tree { &guarded } else { folder });
+                found.extend(self.disk.kind(&inside).is_ok().then_some(inside));
+            }
+        }
+        found.retain(|file| file.ends_with(&ending) && *file != given);
+        found.sort();
+        found.dedup();
+        found
+    }
+
+    /// The files called `name` in the folders nearest the top of `root`.
+    fn files_called(&mut self, name: &str, root: &str) -> Vec<Text> {
+        let (mut found, mut folders) = (Vec::new(), VecDeque::from([Text::from(root)]));
+        for _ in 0..FOLDERS {
+            let Some(folder) = folders.pop_front() else { break };
+            let entries = self.disk.entries(&folder, limits::WALK).unwrap_or_default();
+            if !self.spend(limits::HOST_STEPS + entries.len() / limits::HOST_STEPS) {
+                break;
+            }
+            for (entry, kind) in entries {
+                match kind {
+                    FileKind::File if entry == name => found.push(path::resolve(&folder, &entry)),
+                    FileKind::Folder if entry != ".git" && folders.len() < FOLDERS => {
+                        folders.push_back(path::resolve(&folder, &entry));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        found
     }
 
     pub fn fetch(&mut self, url: &str, by: Option<usize>, range: &Range<usize>) {
