@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::Found;
+use super::found::{Found, ends_variable, is_literal};
+use crate::path;
 
 /// Endings of the names that hold a credential, in lower case and without separators.
 const NAMES: &[&str] = &[
@@ -72,6 +73,28 @@ const PREFIXES: &[&str] = &[
 /// Words that a credential follows, after a space.
 const INTRODUCERS: &[&str] = &["bearer", "identified by", "identified by password", "_password by"];
 
+/// Names of the files that hold credentials: whole, or without an ending such as `.local`.
+const FILES: &[&str] =
+    &[".env", ".dev.vars", ".netrc", ".pgpass", ".npmrc", ".pypirc", ".git-credentials"];
+
+/// Whether a file of this name holds credentials, whatever its lines look like.
+pub fn is_credential_file(file: &str) -> bool {
+    let name = path::file_name(file);
+    let is_kind = |kind: &&str| name.strip_prefix(kind).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    FILES.iter().any(is_kind)
+        || [".env", ".pem", ".key"].iter().any(|ending| name.ends_with(ending))
+        || name.starts_with("id_") && !name.contains('.')
+        || !name.trim_start_matches('.').contains('.') && is_credential_name(name)
+}
+
+/// Whether the `text` of `file` must not be shown. A pattern such as `TOKEN=*` is no credential.
+pub(crate) fn holds_credentials(file: &str, text: &str) -> bool {
+    let mut found = Found::default();
+    find(text, &mut found);
+    let mut values = found.words.into_iter().filter_map(|place| text.get(place));
+    is_credential_file(file) || values.any(|value| !value.trim_matches('*').is_empty())
+}
+
 /// Whether a variable, option, header or field of this name holds a credential.
 pub fn is_credential_name(name: &str) -> bool {
     let name = name.trim_start_matches('-').to_ascii_lowercase();
@@ -104,6 +127,7 @@ pub fn find(text: &str, found: &mut Found) {
         }
         let secret = key_block(text, at)
             .or_else(|| found.literal(text, url_user(text, end)?))
+            .or_else(|| login_arguments(text, at..end))
             .or_else(|| token(text, at..end))
             .or_else(|| found.literal(text, value_after(text, at..end)?));
         at = secret.as_ref().map_or(end, |secret| secret.end.max(end));
@@ -128,6 +152,21 @@ fn url_user(text: &str, scheme_end: usize) -> Option<Range<usize>> {
     let end = run_end(text.as_bytes(), start, |byte| !b"/ \t\n\"'`".contains(&byte));
     let (user, _host) = text.get(start..end)?.rsplit_once('@')?;
     Some(start + user.find(':')? + 1..start + user.len())
+}
+
+/// The password in `auth=("user", "password")`, `BasicAuth("user", "password")` and their kin.
+fn login_arguments(text: &str, name: Range<usize>) -> Option<Range<usize>> {
+    let bytes = text.as_bytes();
+    let open = run_end(bytes, name.end, |byte| b" =:\"'\\".contains(&byte));
+    let is_named = ["auth", "login"].iter().any(|word| ends_with(bytes, name.end, word));
+    if !is_named || !matches!(bytes.get(open), Some(b'(' | b'[')) {
+        return None;
+    }
+    let comma = run_end(bytes, open + 1, |byte| !b",()[]\n".contains(&byte));
+    let start = run_end(bytes, comma + 1, |byte| byte == b' ');
+    let is_pair = bytes.get(comma) == Some(&b',') && b"\"'\\".contains(bytes.get(start)?);
+    let value = is_pair.then(|| value_at(bytes, start, false))?;
+    Some(value.start..value.start + text.get(value)?.trim_end_matches('\\').len())
 }
 
 /// A word that looks like a token, whatever it is called.
@@ -222,19 +261,3 @@ pub fn find_assigned(text: &str, found: &mut Found) {
     }
 }
 
-pub fn ends_variable(character: char) -> bool {
-    !(character.is_ascii_alphanumeric() || character == '_')
-}
-
-/// Whether `value` is text, rather than a variable or a command.
-pub fn is_literal(value: &str) -> bool {
-    let last_word = value.rsplit(' ').next().unwrap_or_default();
-    let is_variable = last_word.strip_prefix('$').is_some_and(|name| {
-        name.starts_with('{') || name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
-    });
-    !(value.is_empty() || is_variable || runs_a_command(value))
-}
-
-pub fn runs_a_command(word: &str) -> bool {
-    word.contains("$(") || word.contains('`')
-}
