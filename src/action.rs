@@ -21,8 +21,52 @@ pub(crate) struct Effects {
     pub folds_case: bool,
     /// Why the list may be incomplete: a limit passed or a host error. The call then at least asks.
     pub failure: Option<String>,
+    /// The words that hold a variable whose value is not known, each with its name.
+    pub unknowns: Vec<(Origin, Text)>,
+    pub syntax_error: Option<SyntaxError>,
+    /// The commands that change a repository's branch, in order.
+    pub checkouts: Vec<Checkout>,
     /// Kept only by [`crate::lower::spell`].
     pub spelt: Option<Spelling>,
+}
+
+/// A mistake in shell code.
+#[derive(Clone, Debug)]
+pub(crate) struct SyntaxError {
+    /// The code that it makes unreadable.
+    pub origin: Origin,
+    pub at: usize,
+    pub message: String,
+}
+
+/// The fact that names the git branch, which a call can change as it runs.
+pub(crate) const BRANCH_FACT: &str = "branch";
+
+/// What a repository has checked out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Head {
+    Branch(Text),
+    Detached,
+    /// A branch whose name is not known.
+    Unknown,
+}
+
+/// A repository or worktree other than the one that the call starts in.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Repository {
+    pub folder: Text,
+    /// As it was before the call.
+    pub head: Head,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Checkout {
+    pub command: usize,
+    /// The index of the first action after it.
+    pub from: usize,
+    pub head: Head,
+    /// If the command succeeds, this is what is checked out.
+    pub is_certain: bool,
 }
 
 /// Where each word of a call is spelt, for redaction.
@@ -56,6 +100,37 @@ impl Effects {
                 None => origin = code.from.as_ref()?,
             }
         }
+    }
+
+    /// What a person must be told to make sense of the subject: the variables that leave a path
+    /// unknown, or the mistake that leaves code unreadable.
+    pub fn remark(&self, action: &Action) -> Option<String> {
+        let origin = action.origin.as_ref()?;
+        if action.kind == Kind::Opaque && action.subject == cause::SYNTAX {
+            let error = self.syntax_error.as_ref().filter(|error| error.origin == *origin)?;
+            let code = self.codes.get(origin.code)?;
+            let before = code.text.get(..error.at)?.rsplit('\n').next()?;
+            let (line, column) = (code.line_at(error.at), 1 + before.chars().count());
+            let message = error.message.trim_start_matches("syntax error: ");
+            return Some(format!("syntax error at line {line}, column {column}: {message}"));
+        }
+        let is_emptied = action.implied == Some(Implied::EmptyVariable);
+        if !is_emptied && !action.unresolved && action.subject != cause::DYNAMIC {
+            return None;
+        }
+        let mut names = Vec::new();
+        for (word, name) in &self.unknowns {
+            let is_inside = word.code == origin.code && origin.range.contains(&word.range.start);
+            if is_inside && names.len() < 4 && !names.contains(name) {
+                names.push(name.clone());
+            }
+        }
+        let verb = if names.len() > 1 { "are" } else { "is" };
+        let names = Some(names.join(" and $")).filter(|names| !names.is_empty())?;
+        Some(match is_emptied {
+            true => format!("that is the path if ${names} {verb} empty"),
+            false => format!("${names} {verb} not known before the call runs"),
+        })
     }
 
     /// The subject as a person would name it: for an `exec`, the whole command.
@@ -156,6 +231,8 @@ pub(crate) struct Action {
     pub by: Option<usize>,
     pub origin: Option<Origin>,
     pub url: Option<Box<str>>,
+    /// For a `fetch`, its HTTP method in upper case, if that is known.
+    pub method: Option<Box<str>>,
     /// The code, the statement, or the text written.
     pub content: Option<Arc<str>>,
     /// For a write, the text that `content` replaces.
@@ -185,6 +262,7 @@ impl Action {
             by: None,
             origin: None,
             url: None,
+            method: None,
             content: None,
             replaced: None,
             root: None,
@@ -253,6 +331,8 @@ pub(crate) struct Command {
     /// The commands piped or substituted directly into it.
     pub from: Vec<usize>,
     pub status: Status,
+    /// Looked up only if a rule asks for the branch.
+    pub repository: Option<Arc<Repository>>,
 }
 
 /// An option that a command is given.

@@ -18,20 +18,24 @@ pub(crate) const CHAIN: usize = 1_000;
 pub(crate) const SCRIPT_DEPTH: usize = 8;
 /// Actions in one call.
 pub(crate) const ACTIONS: usize = 65_536;
-/// How many of them are judged all the same in a call that runs out of actions or steps.
-pub(crate) const JUDGED_PAST_A_LIMIT: usize = 4_096;
 /// Words in one command or script.
 pub(crate) const WORDS: usize = 100_000;
-/// Bytes at each end of code past a limit that are judged all the same.
-pub(crate) const NEIGHBOUR_BYTES: usize = 4096;
-/// Commands, besides the last, that get a small budget after one has used up the call's.
-pub(crate) const NEIGHBOURS: usize = 8;
+/// Bytes of a script file past [`CODE_BYTES`] that are searched all the same for what to block.
+pub(crate) const SEARCHED_BYTES: usize = 16 * MB;
+/// How many of them are, in Python, JavaScript, Perl or Ruby, which take far more memory.
+pub(crate) const SEARCHED_SCRIPT_BYTES: usize = 4 * MB;
+/// Past a limit, how many commands that differ only in their numbers are judged.
+pub(crate) const REPEATS: usize = 16;
+/// Past a limit, how many of an expansion's words or a loop's lines are judged.
+pub(crate) const SAMPLES: usize = 4_096;
 /// Words that one word may expand to; more leaves it unresolved.
 pub(crate) const EXPANSION: usize = 256;
 /// Bytes of an exported value that a command is given; the rest is unknown.
 pub(crate) const EXPORTED_BYTES: usize = 8_192;
-/// Folder entries that one wildcard may visit; more leaves it unresolved.
-pub(crate) const WALK: usize = 2_000;
+/// Folder entries that one wildcard may visit.
+pub(crate) const WALK: usize = 100_000;
+/// Linked worktrees of one repository.
+pub(crate) const WORKTREES: usize = 2_000;
 /// Steps in following one call: about one for each word, and for each [`STEP_BYTES`] of text.
 pub(crate) const STEPS: usize = 600_000;
 /// Bytes of text that count as one step.

@@ -46,11 +46,11 @@ const GIT: &[Program] = &[
          --pathspec-from-file=input",
         Git::Checkout,
     ),
-    entry(
+    git(
         "switch",
         "-c|--create= -C|--force-create= -f|--force|--discard-changes -d|--detach -t|--track? \
          --orphan= -m|--merge",
-        &[],
+        Git::Switch,
     ),
     git(
         "restore",
@@ -64,12 +64,12 @@ const GIT: &[Program] = &[
         &[],
     ),
     entry("clean", "-f|--force -n|--dry-run -e|--exclude= -i|--interactive -q|--quiet", &[]),
-    entry(
+    git(
         "branch",
         "-d|--delete -f|--force -m|--move -c|--copy -a|--all -r|--remotes -l|--list -v|--verbose \
          -q|--quiet -u|--set-upstream-to= -t|--track? --sort= --format= --points-at= --contains= \
          --merged --no-merged",
-        &[],
+        Git::Branch,
     ),
     entry(
         "stash",

@@ -89,6 +89,7 @@ pub(crate) enum Transfer {
 pub(crate) enum Git {
     /// A subcommand that is not in the catalog, and so may be an alias.
     Alias,
+    Branch,
     Checkout,
     Diff,
     Log,
@@ -96,6 +97,7 @@ pub(crate) enum Git {
     Restore,
     RevParse,
     Show,
+    Switch,
 }
 
 /// The language of some code.

@@ -28,7 +28,7 @@ pub const PROGRAMS: &[Program] = &[
         &[Url],
     )
     .by(Handler::Wget),
-    entry("http https xh", "-a|--auth= -o|--output=write --session= --timeout=", &[])
+    entry("http https xh", "-a|--auth= -o|--output=write --session= --timeout= --raw=", &[])
         .by(Handler::Httpie),
     entry(
         "nc ncat netcat telnet",

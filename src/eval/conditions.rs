@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::{Scene, Tally, input};
+use super::{Scene, Tally, branch, input};
 use crate::{
-    action::{Action, Command, Kind},
+    action::{Action, BRANCH_FACT, Command, Head, Kind},
     pattern::{Folders, Patterns},
     table::{Check, Condition, Field, Keyed, Property, Row},
     text::Text,
@@ -17,6 +17,8 @@ pub(crate) struct View<'a> {
     pub(super) action: &'a Action,
     pub(super) command: Option<&'a Command>,
     pub(super) folders: Folders<'a>,
+    /// What is checked out, where the call has made the `branch` fact stale.
+    pub(super) head: Option<&'a Head>,
     at: usize,
     tally: &'a Tally,
     /// A bit for each tag.
@@ -40,6 +42,7 @@ impl<'a> Scene<'a> {
             action,
             command: self.effects.command_of(action),
             folders: if action.remote { Folders::default() } else { folders },
+            head: branch::heads(self.effects, at, action)[0],
             at,
             tally,
             tags: SmallVec::from_elem(0, self.table.tags.len().div_ceil(64)),
@@ -140,9 +143,7 @@ impl<'a> View<'a> {
         let takes = |given: Option<&str>| {
             value.is_none_or(|value| given.is_some_and(|given| value.matches(given)))
         };
-        let holds_pair = |pairs: &[(Text, Text)]| {
-            pairs.iter().any(|(name, given)| key.matches(name) && takes(Some(given)))
-        };
+        let is_pair = |(name, given): &(Text, Text)| key.matches(name) && takes(Some(given));
         match keyed {
             Keyed::Flag => self.command.is_some_and(|command| {
                 let mut named = command
@@ -151,9 +152,18 @@ impl<'a> View<'a> {
                     .filter(|flag| flag.spellings().any(|name| key.matches(name)));
                 named.any(|flag| takes(flag.value.as_deref()))
             }),
-            Keyed::Env => self.command.is_some_and(|command| holds_pair(&command.env)),
+            Keyed::Env => self.command.is_some_and(|command| command.env.iter().any(is_pair)),
             Keyed::Input => input::holds(&self.scene.call.input, key, value),
-            Keyed::Fact => holds_pair(self.scene.facts),
+            Keyed::Fact => {
+                let mut facts = self.scene.facts.iter();
+                let is_current = |name: &Text| self.head.is_none() || name != BRANCH_FACT;
+                facts.any(|fact| is_current(&fact.0) && is_pair(fact))
+                    || self.head.filter(|_| key.matches(BRANCH_FACT)).is_some_and(|head| match head {
+                        Head::Branch(name) => takes(Some(name)),
+                        Head::Detached => false,
+                        Head::Unknown => true,
+                    })
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use smallvec::SmallVec;
 
-use super::{Passage, Ruling, Scene, Tally, grant, ruling::Rulings};
+use super::{Passage, Ruling, Scene, Tally, branch, conditions::View, grant, ruling::Rulings};
 use crate::{
     action::{Action, Effects},
     decision::{Decision, Reason, Rule, RuleText},
@@ -39,7 +39,7 @@ pub(crate) fn evaluate(
     let mut logged: SmallVec<[usize; 2]> = SmallVec::new();
 
     for (at, action) in effects.actions.iter().enumerate() {
-        let passage = descend(scene, at, action, &tally);
+        let passage = judge(scene, at, action, &tally);
         decision.verdict = decision.verdict.max(passage.rulings.decisive().verdict);
         decision.granted &= passage.granted;
 
@@ -77,9 +77,24 @@ pub(crate) fn evaluate(
     (decision, tally)
 }
 
+/// How the action fares on the branch where it fares worst.
+fn judge(scene: &Scene<'_>, at: usize, action: &Action, tally: &Tally) -> Passage {
+    let mut worst = descend(scene, scene.view(at, action, tally));
+    let strictness = |passage: &Passage| (passage.rulings.decisive().verdict, !passage.granted);
+    for head in branch::heads(scene.effects, at, action).into_iter().skip(1) {
+        let mut view = scene.view(at, action, tally);
+        view.head = head;
+        let passage = descend(scene, view);
+        if strictness(&passage) > strictness(&worst) {
+            worst = passage;
+        }
+    }
+    worst
+}
+
 /// The last match wins, and a quick one ends the descent.
-fn descend(scene: &Scene<'_>, at: usize, action: &Action, tally: &Tally) -> Passage {
-    let mut view = scene.view(at, action, tally);
+fn descend<'a>(scene: &Scene<'a>, mut view: View<'a>) -> Passage {
+    let action = view.action;
     let mut rulings = Rulings::new(action, scene.table);
     let mut matched = SmallVec::new();
     let mut project_is_done = false;

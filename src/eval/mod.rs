@@ -2,6 +2,7 @@
 //!
 //! `explain` runs this same code, and only adds a record of what matched.
 
+mod branch;
 mod conditions;
 mod evaluate;
 mod grant;

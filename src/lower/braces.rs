@@ -6,27 +6,40 @@ use crate::{limits, text::Text};
 
 /// The words that `text` stands for; `None` if they are too many.
 pub fn expand(text: &str) -> Option<Vec<Text>> {
+    let (words, are_all) = first_words(text, limits::EXPANSION, limits::EXPANSION + 1);
+    are_all.then_some(words)
+}
+
+/// Some of the words of a `text` that has too many. Each sequence gives only its first member.
+pub fn sample(text: &str) -> Vec<Text> {
+    let most = limits::SAMPLES.min(limits::SEARCHED_BYTES / text.len().max(1));
+    first_words(text, most, 1).0
+}
+
+/// The words, taking `members` of each sequence, and whether they were all found within `most`.
+fn first_words(text: &str, most: usize, members: usize) -> (Vec<Text>, bool) {
     let (mut words, mut pending) = (Vec::new(), vec![Text::from(text)]);
     let mut groups = 0;
     while let Some(word) = pending.pop() {
-        let Some((open, close, choices)) = first_group(&word) else {
+        let Some((open, close, choices)) = first_group(&word, members) else {
             words.push(word);
             continue;
         };
         groups += 1;
-        if groups.max(words.len() + pending.len() + choices.len()) > limits::EXPANSION {
-            return None;
+        if groups.max(words.len() + pending.len() + choices.len()) > most {
+            return (words, false);
         }
-        let (before, after) = (word.get(..open)?, word.get(close + 1..)?);
+        let (before, after) =
+            (word.get(..open).unwrap_or_default(), word.get(close + 1..).unwrap_or_default());
         pending
             .extend(choices.iter().rev().map(|choice| format_compact!("{before}{choice}{after}")));
     }
-    Some(words)
+    (words, true)
 }
 
 /// Where the first group to close opens and closes, and its choices. Taking inner groups first
 /// repeats some words, but gives no others than bash does.
-fn first_group(text: &str) -> Option<(usize, usize, Vec<Text>)> {
+fn first_group(text: &str, members: usize) -> Option<(usize, usize, Vec<Text>)> {
     let mut open = Vec::<(usize, Vec<usize>)>::new();
     for (at, byte) in text.bytes().enumerate() {
         let has_room = open.len() < limits::NESTING;
@@ -36,7 +49,7 @@ fn first_group(text: &str) -> Option<(usize, usize, Vec<Text>)> {
             (b'}', Some(_)) => {
                 let (start, commas) = open.pop()?;
                 let choices = if commas.is_empty() {
-                    sequence(text.get(start + 1..at)?)
+                    sequence(text.get(start + 1..at)?, members)
                 } else {
                     let starts = std::iter::once(start).chain(commas.iter().copied());
                     let ends = commas.iter().copied().chain([at]);
@@ -55,8 +68,8 @@ fn first_group(text: &str) -> Option<(usize, usize, Vec<Text>)> {
     None
 }
 
-/// The members of `1..9`, `01..20..2` or `a..z`, up to one past the limit.
-fn sequence(text: &str) -> Option<Vec<Text>> {
+/// The first `most` members of `1..9`, `01..20..2` or `a..z`.
+fn sequence(text: &str, most: usize) -> Option<Vec<Text>> {
     let mut ends = text.splitn(3, "..");
     let (first, last) = (ends.next()?, ends.next()?);
     let step = ends.next().map_or(Some(1), |step| step.parse::<i32>().ok())?.unsigned_abs().max(1);
@@ -67,7 +80,7 @@ fn sequence(text: &str) -> Option<Vec<Text>> {
         _ => (first.parse::<i64>().ok()?.into(), last.parse::<i64>().ok()?.into(), false),
     };
     let width = if first.starts_with('0') { first.len().min(20) } else { 0 };
-    let distances = (0..=(to - from).abs()).step_by(step as usize).take(limits::EXPANSION + 1);
+    let distances = (0..=(to - from).abs()).step_by(step as usize).take(most);
     let members = distances.map(|distance| from + distance * (to - from).signum());
     let spell = |member: i128| match u8::try_from(member) {
         Ok(letter) if are_letters => char::from(letter).to_compact_string(),

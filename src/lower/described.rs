@@ -6,7 +6,9 @@ use super::sink::{Access, Arg, Dialect, Frame, Invocation, Run, Scoped, Sink, St
 use crate::{
     action::{Command, Flag, Kind},
     catalog::{Description, Place},
+    limits,
     pattern::Folders,
+    text::Quoted,
 };
 
 /// The words that one line of a description applies to.
@@ -20,15 +22,29 @@ struct Found {
 
 pub fn describe_tool(sink: &mut Sink<'_>, described: &[Description]) {
     let call = sink.call;
+    let (mut named, mut is_any_given) = (Vec::new(), false);
     let descriptions = described.iter();
     for description in descriptions.filter(|it| it.is_tool && it.target.matches(&call.tool)) {
         let found = description.effects.iter().filter_map(|effect| {
             let Place::Input(path) = &effect.place else { return None };
-            let words = strings_at(&call.input, path);
+            let mut words = Vec::new();
+            let is_given = gather(&call.input, path, &mut words);
+            if effect.kind.is_some() {
+                named.push(Quoted(path).to_string());
+                is_any_given |= is_given;
+            }
             let argv = if effect.kind == Some(Kind::Exec) { words.clone() } else { Vec::new() };
             Some(Found { kind: effect.kind, words, argv })
         });
         apply(sink, description, &found.collect::<Vec<_>>(), None);
+    }
+    if !named.is_empty() && !is_any_given && has_text(&call.input) {
+        named.dedup();
+        sink.fail(format_args!(
+            "the policy describes the tool {} by its input {}, which this call does not give",
+            Quoted(&call.tool),
+            named.join(" or ")
+        ));
     }
 }
 
@@ -150,15 +166,24 @@ fn find_in_command(
     found.collect()
 }
 
-/// The strings at the dotted `path` of `json`. An array stands for each of its elements.
-fn strings_at(json: &Value, path: &str) -> Vec<Arg> {
-    let (mut found, mut pending) = (Vec::new(), vec![(json, path)]);
+/// Adds the strings at the dotted `path` of `json` to `found`, and says whether the path is there.
+/// An array stands for each of its elements, and a string of JSON for what it spells.
+fn gather(json: &Value, path: &str, found: &mut Vec<Arg>) -> bool {
+    let (mut is_given, mut pending) = (false, vec![(json, path)]);
     while let Some((json, path)) = pending.pop() {
         match json {
             Value::Array(elements) => {
+                is_given |= elements.is_empty();
                 pending.extend(elements.iter().rev().map(|element| (element, path)));
             }
-            Value::String(text) if path.is_empty() => found.push(Arg::new(text, 0..0)),
+            Value::String(text) => match spelt_json(text, path) {
+                Some(inner) => is_given |= gather(&inner, path, found),
+                None if path.is_empty() => {
+                    is_given = true;
+                    found.push(Arg::new(text, 0..0));
+                }
+                None => {}
+            },
             // A member's own name may hold dots.
             Value::Object(members) => {
                 pending.extend(members.iter().filter_map(|(name, member)| {
@@ -166,8 +191,33 @@ fn strings_at(json: &Value, path: &str) -> Vec<Arg> {
                     Some((member, rest.strip_prefix('.').or(rest.is_empty().then_some(""))?))
                 }))
             }
+            Value::Bool(_) | Value::Number(_) => is_given |= path.is_empty(),
+            Value::Null => {}
+        }
+    }
+    is_given
+}
+
+/// The JSON in `text`. At the end of `path` only a list of strings counts: the rest is itself text.
+fn spelt_json(text: &str, path: &str) -> Option<Value> {
+    let text = Some(text).filter(|text| text.len() <= limits::CODE_BYTES)?;
+    if !path.is_empty() {
+        return serde_json::from_str(text).ok();
+    }
+    let list = serde_json::from_str::<Vec<String>>(text).ok();
+    list.filter(|list| !list.is_empty()).map(Value::from)
+}
+
+/// Whether `json` holds anything that could be a path, URL, statement or command.
+fn has_text(json: &Value) -> bool {
+    let mut pending = vec![json];
+    while let Some(json) = pending.pop() {
+        match json {
+            Value::String(text) if !matches!(text.trim(), "" | "{}") => return true,
+            Value::Array(elements) => pending.extend(elements),
+            Value::Object(members) => pending.extend(members.values()),
             _ => {}
         }
     }
-    found
+    false
 }

@@ -46,6 +46,14 @@ impl Guarded for Unguarded {
     fn names(&self, _: Kind, _: &str) -> Vec<Text> {
         Vec::new()
     }
+
+    fn conditions_met(&self, _: Kind, _: &str, _: &str, _: bool) -> Vec<usize> {
+        Vec::new()
+    }
+
+    fn asks_for_branch(&self) -> bool {
+        false
+    }
 }
 
 struct Dispatch<'a> {

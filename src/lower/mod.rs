@@ -9,6 +9,7 @@ mod braces;
 mod described;
 mod dispatch;
 mod escapes;
+mod line_ends;
 mod names;
 mod operations;
 mod patch;

@@ -44,7 +44,8 @@ pub fn read(sink: &mut Sink<'_>, text: &Arg, strip: Option<usize>, by: Option<us
         .flatten();
     sink.within(Frame { code, ..sink.frame }, |sink| {
         for file in changes {
-            apply(sink, &Arg::new(file.path, file.range), file.change, by);
+            let path = Arg::new(file.path, file.range);
+            sink.even_if_spent(Some(&path.text), |sink| apply(sink, &path, file.change, by));
         }
     });
 }

@@ -1,12 +1,13 @@
 //! SQL text to its statements. Comments and literals are not code, unless they are executed.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use logos::{Lexer, Logos};
 
-use super::sink::{Arg, Dialect, Frame, Scoped, Sink};
+use super::{line_ends::with_line_feeds, sink::{Arg, Dialect, Frame, Scoped, Shapes, Sink}};
 use crate::{
     action::{Action, Kind},
+    limits,
     text::{Text, UNKNOWN},
 };
 
@@ -25,11 +26,21 @@ pub fn read(
         return sink.push(sink.action(Kind::Sql, "\0", by, &text.range));
     }
     let Some(code) = sink.add_code(&text.text, file, &text.range) else { return };
+    let mut found = statements(&text.text, dialect);
+    // A bare CR ends a comment in some databases and not in others, so both readings are judged.
+    if let Cow::Owned(lines) = with_line_feeds(&text.text) {
+        found.extend(statements(&lines, dialect));
+        found.sort_by_key(|statement| statement.range.start);
+        found.dedup();
+    }
     sink.within(Frame { code: Some(code), ..sink.frame }, |sink| {
-        for statement in statements(&text.text, dialect) {
-            let action = sink.action(Kind::Sql, statement.words, by, &statement.range);
-            let unresolved = statement.content.contains(UNKNOWN);
-            sink.push(Action { unresolved, content: Some(statement.content.into()), ..action });
+        for Statement { range, words, content } in found {
+            sink.even_if_spent(Some(&content), |sink| {
+                let action = sink.action(Kind::Sql, words, by, &range);
+                let (unresolved, content) = (content.contains(UNKNOWN), content.as_str().into());
+                sink.push(Action { unresolved, content: Some(content), ..action });
+                sink.spend(1);
+            });
         }
     });
 }
@@ -103,6 +114,8 @@ struct Splitter {
     literal: Option<Range<usize>>,
     /// The strings that start a statement which is built and then run.
     executed: Vec<Range<usize>>,
+    /// Those past the limit on actions.
+    excess: Shapes,
 }
 
 impl Splitter {
@@ -209,7 +222,9 @@ impl Splitter {
         if let Some(mut statement) = self.current.take().filter(|it| !it.words.is_empty()) {
             self.executed.extend(literal.filter(|_| statement.executes_its_string()));
             statement.content.truncate(statement.content.trim_end().len());
-            self.done.push(statement);
+            if self.done.len() <= limits::ACTIONS || !self.excess.is_repeat(&statement.content) {
+                self.done.push(statement);
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    action::{Effects, Kind},
+    action::{BRANCH_FACT, Effects, Kind},
     call::Call,
     compile::Compiled,
     context::Context,
@@ -144,5 +144,14 @@ impl Guarded for GuardedPaths<'_> {
 
     fn names(&self, kind: Kind, glob: &str) -> Vec<Text> {
         self.table.guarded_names(kind, glob)
+    }
+
+    fn conditions_met(&self, kind: Kind, path: &str, root: &str, folds_case: bool) -> Vec<usize> {
+        let folders = Folders { root: Some(root), home: Some(self.home), folds_case };
+        self.table.conditions_met(kind, path, folders)
+    }
+
+    fn asks_for_branch(&self) -> bool {
+        self.table.asks_for_fact(BRANCH_FACT)
     }
 }

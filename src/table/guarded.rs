@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Check, Kinds, Table, ruleset::GuardedPath};
+use super::{Check, Keyed, Kinds, Table, ruleset::GuardedPath};
 use crate::{
     action::Kind,
     diagnostic::Span,
@@ -32,6 +32,20 @@ impl Table {
         let names =
             patterns.filter(|name| name.is_plain(&name.text) && glob_matches(glob, &name.text));
         names.map(|name| name.text.clone()).collect()
+    }
+
+    /// The numbers of the conditions on the path of an action of `kind` that `path` meets.
+    pub fn conditions_met(&self, kind: Kind, path: &str, folders: Folders<'_>) -> Vec<usize> {
+        let rows = self.rows.iter().filter(|row| row.kinds.contains(kind));
+        let checks = rows.flat_map(|row| self.conditions_of(row));
+        let patterns = checks.filter_map(|condition| condition.check.path_patterns()).enumerate();
+        patterns.filter(|(_, it)| it.matches_path(path, folders)).map(|(at, _)| at).collect()
+    }
+
+    pub fn asks_for_fact(&self, name: &str) -> bool {
+        self.conditions.iter().any(|condition| {
+            matches!(&condition.check, Check::Keyed(Keyed::Fact, key, _) if key.matches(name))
+        })
     }
 
     fn guards(&self, kind: Kind) -> impl Iterator<Item = &Pattern> {

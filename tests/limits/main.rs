@@ -12,7 +12,7 @@ use toolpf::{Call, Context, Decision, Files, Machine, Policy, Verdict, Workspace
 static DEFAULT: LazyLock<Policy> = LazyLock::new(|| compile(r#"include "std:default""#));
 
 fn on_a_small_stack<T: Send>(run: impl FnOnce() -> T + Send) -> T {
-    let thread = std::thread::Builder::new().stack_size(2 << 20);
+    let thread = std::thread::Builder::new().stack_size(1 << 20);
     std::thread::scope(|scope| thread.spawn_scoped(scope, run).unwrap().join().unwrap())
 }
 

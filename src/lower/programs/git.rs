@@ -3,7 +3,7 @@
 use compact_str::format_compact;
 
 use crate::{
-    action::Kind,
+    action::{Head, Kind},
     catalog::{Git, Role},
     lower::{
         names,
@@ -23,12 +23,24 @@ pub fn git(sink: &mut Sink<'_>, command: Git, run: &Run<'_>) -> Option<Outcome> 
         Git::Checkout => {
             let revisions = match (run.dashes, run.operands.as_slice()) {
                 (Some(before), _) => before,
-                _ if run.has(Role::Target) => return None,
+                _ if run.has(Role::Target) => run.operands.len(),
                 (None, [first, ..]) => usize::from(!is_pathspec(sink, first)),
                 (None, []) => 0,
             };
-            pathspecs(sink, run, revisions, Kind::Write);
+            if revisions < run.operands.len() || run.has(Role::Input) {
+                pathspecs(sink, run, revisions, Kind::Write);
+            } else if !sink.has_flag(run, "--patch") {
+                switch(sink, run, ["-b", "-B"]);
+            }
         }
+        Git::Switch => switch(sink, run, ["-c", "-C"]),
+        Git::Branch if sink.has_flag(run, "-m") || sink.has_flag(run, "-M") => {
+            // Given two names, it may be another branch that is renamed.
+            if let Some(name) = run.operands.last() {
+                sink.check_out(run, head_named(&name.text), run.operands.len() == 1);
+            }
+        }
+        Git::Branch => {}
         Git::Restore if sink.has_flag(run, "--staged") && !sink.has_flag(run, "--worktree") => {}
         Git::Restore => pathspecs(sink, run, 0, Kind::Write),
         Git::Remove => pathspecs(sink, run, 0, Kind::Delete),
@@ -36,6 +48,32 @@ pub fn git(sink: &mut Sink<'_>, command: Git, run: &Run<'_>) -> Option<Outcome> 
         Git::Diff | Git::Log | Git::Show => git_print(sink, command, run),
     }
     None
+}
+
+/// Notes the branch that is checked out. `creating` are the options that name a new one.
+fn switch(sink: &mut Sink<'_>, run: &Run<'_>, creating: [&str; 2]) {
+    let created = creating.iter().chain(&["--orphan"]).find_map(|flag| sink.flag_value(run, flag));
+    let head = match (created, run.operands.first().map(|name| name.text.as_str())) {
+        (Some(name), _) => head_named(&name),
+        _ if sink.has_flag(run, "--detach") => Head::Detached,
+        (None, None | Some("HEAD" | "@")) => return,
+        (None, Some(name)) if sink.has_flag(run, "--track") => {
+            let name = name.trim_start_matches("refs/").trim_start_matches("remotes/");
+            head_named(name.split_once('/').map_or(name, |(_, branch)| branch))
+        }
+        (None, Some(name)) => head_named(name),
+    };
+    sink.check_out(run, head, true);
+}
+
+fn head_named(name: &str) -> Head {
+    match name {
+        // A name that is partly known is matched as it stands, like any other word.
+        "\0" | "-" => Head::Unknown,
+        _ if name.starts_with("@{-") => Head::Unknown,
+        _ if name.contains(['~', '^']) => Head::Detached,
+        _ => Head::Branch(name.into()),
+    }
 }
 
 /// An alias that the command line itself defines.

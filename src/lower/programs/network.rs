@@ -9,6 +9,15 @@ use crate::{
     path,
 };
 
+/// The options that imply a method, strongest first.
+const CURL_METHODS: [(&str, &str); 5] = [
+    ("--head", "HEAD"),
+    ("--upload-file", "PUT"),
+    ("--get", "GET"),
+    ("--data-raw", "POST"),
+    ("--form-string", "POST"),
+];
+
 pub fn curl(sink: &mut Sink<'_>, run: &Run<'_>) {
     for data in run.values(Role::Data) {
         // `@FILE`, or `name=@FILE;type=...` in a form.
@@ -20,11 +29,28 @@ pub fn curl(sink: &mut Sink<'_>, run: &Run<'_>) {
             sink.file(&data.with(file), run.access(Kind::Read));
         }
     }
+    // Either of these may give each URL a method of its own.
+    if !sink.has_flag(run, "--next") && !sink.has_flag(run, "--config") {
+        let implied = CURL_METHODS.iter().find(|(flag, _)| sink.has_flag(run, flag));
+        let usual = if run.has(Role::Data) { "POST" } else { "GET" };
+        let implied = implied.map_or(usual, |(_, method)| method);
+        let method = sink.flag_value(run, "--request").unwrap_or(implied.into());
+        sink.set_method(run, &method);
+    }
     let is_named = sink.has_flag(run, "-O");
     save_downloads(sink, run, is_named);
 }
 
 pub fn wget(sink: &mut Sink<'_>, run: &Run<'_>) {
+    let implied = if sink.has_flag(run, "--post-data") || sink.has_flag(run, "--post-file") {
+        "POST"
+    } else if sink.has_flag(run, "--spider") {
+        "HEAD"
+    } else {
+        "GET"
+    };
+    let method = sink.flag_value(run, "--method").unwrap_or(implied.into());
+    sink.set_method(run, &method);
     let is_named = !run.has(Role::Target) && !sink.has_flag(run, "--spider");
     save_downloads(sink, run, is_named);
 }
@@ -42,12 +68,29 @@ fn save_downloads(sink: &mut Sink<'_>, run: &Run<'_>, is_named: bool) {
 
 /// The URL may follow a method.
 pub fn httpie(sink: &mut Sink<'_>, run: &Run<'_>) {
-    let url =
-        run.operands.iter().find(|word| !word.text.bytes().all(|byte| byte.is_ascii_uppercase()));
-    if let Some(url) = url {
-        let host = if url.text.starts_with(':') { "localhost" } else { "" };
-        sink.fetch(&[host, &url.text].concat(), Some(run.index), &url.range);
-    }
+    let is_method = |word: &Arg| {
+        const USUAL: [&str; 7] = ["get", "head", "post", "put", "patch", "delete", "options"];
+        word.text.bytes().all(|byte| byte.is_ascii_uppercase())
+            || USUAL.iter().any(|method| word.text.eq_ignore_ascii_case(method))
+    };
+    let (method, url, items) = match run.operands.as_slice() {
+        [method, url, items @ ..] if is_method(method) => (Some(method.text.as_str()), url, items),
+        [url, items @ ..] => (None, url, items),
+        [] => return,
+    };
+    let host = if url.text.starts_with(':') { "localhost" } else { "" };
+    sink.fetch(&[host, &url.text].concat(), Some(run.index), &url.range);
+    let has_body = items.iter().any(|item| is_body_item(&item.text))
+        || !run.invocation.input.is_empty()
+        || sink.has_flag(run, "--raw");
+    sink.set_method(run, method.unwrap_or(if has_body { "POST" } else { "GET" }));
+}
+
+/// Whether an item is a field or a file, and not a `Header:value` or a `query==value`.
+fn is_body_item(item: &str) -> bool {
+    let separator = item.find([':', '=', '@']).and_then(|at| item.as_bytes().get(at..));
+    matches!(separator, Some([b':', b'=', ..] | [b'@', ..]))
+        || separator.is_some_and(|rest| rest.starts_with(b"=") && !rest.starts_with(b"=="))
 }
 
 /// Runs `work` on another machine, in the folder and with the variables that `run` gives.

@@ -52,12 +52,18 @@ pub(super) struct Evaluator<'a> {
     seen: FxHashSet<Finding>,
 }
 
-/// The effects of `code` in the order that they would happen, or the limit that it passes.
+pub(super) struct Scan {
+    /// The effects, in the order that they would happen.
+    pub findings: Vec<Finding>,
+    /// The limit that the code passes, if it does. Some effects may then be missing.
+    pub failure: Option<String>,
+}
+
 pub(super) fn scan(
     language: Language,
     code: &str,
     around: &Surroundings<'_>,
-) -> Result<Vec<Finding>, String> {
+) -> Scan {
     let mut allowance = Allowance::for_code(code);
     run(language, code, around, &mut allowance)
 }
@@ -67,9 +73,9 @@ pub(super) fn run(
     code: &str,
     around: &Surroundings<'_>,
     allowance: &mut Allowance,
-) -> Result<Vec<Finding>, String> {
+) -> Scan {
     let mut reader = Reader::new(language, code);
-    let trees = reader.read()?;
+    let (trees, failure) = reader.read_all();
     let mut evaluator = Evaluator {
         language,
         around,
@@ -96,13 +102,14 @@ pub(super) fn run(
         evaluator.report(&(start..code.len()), Effect::Dynamic);
     }
     *allowance = evaluator.allowance;
-    evaluator.failure.map_or(Ok(evaluator.findings), Err)
+    Scan { findings: evaluator.findings, failure: failure.or(evaluator.failure) }
 }
 
 impl<'a> Evaluator<'a> {
     pub fn report(&mut self, range: &Range<usize>, effect: Effect) {
         let finding = Finding { range: range.clone(), effect };
-        if self.findings.len() >= ACTIONS {
+        // The sink reports its own limit on actions, and goes on past it.
+        if self.findings.len() >= 4 * ACTIONS {
             self.failure = Some(format!("a script is over the limit of {ACTIONS} actions"));
         } else if self.seen.insert(finding.clone()) {
             self.findings.push(finding);

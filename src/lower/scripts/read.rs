@@ -1,21 +1,24 @@
 //! Gives the sink what the evaluator finds in a script.
 
 use super::{
-    evaluator,
+    evaluator::{self, Scan},
     finding::{Effect, Finding, Surroundings},
 };
 use crate::{
     action::{Kind, cause},
     catalog::Language,
     limits,
-    lower::sink::{
-        Access, Arg, Commands, Dialect, Frame, Invocation, Scoped, Sink, Source, Stream,
-    },
+    lower::{line_ends::with_line_feeds, sink::{Access, Arg, Commands, Dialect, Frame, Invocation, Scoped, Sink, Source, Stream}},
     text::Text,
 };
 
 pub fn read(sink: &mut Sink<'_>, language: Language, source: &Source<'_>, by: Option<usize>) {
-    let Some(code) = sink.add_code(source.text, source.file, source.range) else { return };
+    // To Perl and Ruby, a bare CR is a space.
+    let text = match language {
+        Language::Python | Language::JavaScript => with_line_feeds(source.text),
+        Language::Perl | Language::Ruby => source.text.into(),
+    };
+    let Some(code) = sink.add_code(&text, source.file, source.range) else { return };
     let (cwd, home, environment) = (sink.cwd(), sink.home(), sink.scope.environment());
     let arguments: Vec<_> = source.arguments.iter().map(|word| word.text.clone()).collect();
     let variable = |name: &str| {
@@ -29,16 +32,18 @@ pub fn read(sink: &mut Sink<'_>, language: Language, source: &Source<'_>, by: Op
         arguments: &arguments,
         variable: &variable,
     };
-    let found = evaluator::scan(language, source.text, &around);
-    sink.spend(source.text.len() / limits::SCRIPT_STEP_BYTES);
-    match found {
-        Ok(findings) => {
-            sink.within(Frame { code: Some(code), captured: false, ..sink.frame }, |sink| {
-                findings.into_iter().for_each(|finding| report(sink, finding, by));
-            })
-        }
-        Err(limit) => sink.fail(limit),
+    let (text, _) = text.split_at(text.floor_char_boundary(limits::SEARCHED_SCRIPT_BYTES));
+    let Scan { findings, failure } = evaluator::scan(language, text, &around);
+    if let Some(limit) = failure {
+        sink.fail(limit);
     }
+    sink.spend(text.len() / limits::SCRIPT_STEP_BYTES);
+    sink.within(Frame { code: Some(code), captured: false, ..sink.frame }, |sink| {
+        for finding in findings {
+            let spelt = text.get(finding.range.clone());
+            sink.even_if_spent(spelt, |sink| report(sink, finding, by));
+        }
+    });
 }
 
 fn report(sink: &mut Sink<'_>, Finding { range, effect }: Finding, by: Option<usize>) {

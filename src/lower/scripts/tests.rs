@@ -34,7 +34,9 @@ fn effects(language: Language, code: &str) -> Result<String, String> {
             Effect::Dynamic => "dynamic".to_owned(),
         }
     };
-    let found: Vec<_> = scan(language, code, &around)?.into_iter().map(describe).collect();
+    let scan = scan(language, code, &around);
+    scan.failure.map_or(Ok(()), Err)?;
+    let found: Vec<_> = scan.findings.into_iter().map(describe).collect();
     Ok(unmarked(&found.join("; ")))
 }
 

@@ -137,7 +137,24 @@ impl<'a> Reader<'a> {
         Ok(Tree { node: Node::Group(Bracket::Round, reader.read()?), range })
     }
 
-    pub fn read(&mut self) -> Result<Vec<Tree<'a>>, String> {
+    /// The trees of all the lines that are not nested too deep, and the failure if any is.
+    pub fn read_all(&mut self) -> (Vec<Tree<'a>>, Option<String>) {
+        let mut failure = None;
+        loop {
+            match self.read() {
+                Ok(trees) => return (trees, failure),
+                Err(cause) => failure = Some(cause),
+            }
+            if let Some(outermost) = self.open.drain(..).next() {
+                self.trees = outermost.outer;
+            }
+            self.push(Node::Mark(";"));
+            let rest = self.lexer.remainder();
+            self.lexer.bump(rest.find('\n').unwrap_or(rest.len()));
+        }
+    }
+
+    fn read(&mut self) -> Result<Vec<Tree<'a>>, String> {
         while let Some(token) = self.lexer.next() {
             let spelt = self.lexer.slice();
             let Ok(token) = token else { continue };
@@ -179,7 +196,11 @@ impl<'a> Reader<'a> {
         let before = self.lexer.source().get(..self.lexer.span().start).unwrap_or_default();
         let starts_line = before.is_empty() || before.ends_with('\n');
         let length = match (self.language, spelt) {
-            (JavaScript, "/") if rest.starts_with('/') => line(),
+            (JavaScript, "/") if rest.starts_with('/') => {
+                let end = rest.find(['\n', '\u{2028}', '\u{2029}']).unwrap_or(rest.len());
+                let is_line_feed = rest.as_bytes().get(end) == Some(&b'\n');
+                rest.ceil_char_boundary(end + usize::from(!is_line_feed))
+            }
             (JavaScript, "/") if rest.starts_with('*') => through("*/"),
             (JavaScript, "#") if rest.starts_with('!') => line(),
             (Python | Perl | Ruby, "#") => line(),

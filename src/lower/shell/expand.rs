@@ -29,11 +29,13 @@ pub struct Sources<'a> {
     input: &'a Stream,
     /// The commands substituted so far.
     pub from: Commands,
+    /// The variables so far whose values are not known.
+    pub unknown: Vec<Text>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(input: &'a Stream) -> Self {
-        Self { input, from: Commands::new() }
+        Self { input, from: Commands::new(), unknown: Vec::new() }
     }
 }
 
@@ -105,8 +107,12 @@ impl Shell<'_, '_> {
                     fields.bare(text);
                 }
                 parts => {
+                    let earlier = sources.unknown.len();
                     let pieces: Vec<_> =
                         parts.iter().map(|part| self.piece(part, sources)).collect();
+                    for name in sources.unknown.iter().skip(earlier) {
+                        self.sink.note_unknown(&word.range, name);
+                    }
                     self.expand_braces(&pieces, &mut fields);
                 }
             }
@@ -148,14 +154,17 @@ impl Shell<'_, '_> {
         const LONGEST: usize = limits::CODE_BYTES / limits::EXPANSION;
         let is_worked_out = outline.len() <= LONGEST && !self.sink.is_spent();
         let words = is_worked_out.then(|| braces::expand(&outline)).flatten();
-        let count = words.as_ref().map_or(limits::EXPANSION, Vec::len);
+        let samples = (is_worked_out && words.is_none()).then(|| braces::sample(&outline));
+        let samples = samples.unwrap_or_default();
+        let count = words.as_ref().map_or(limits::EXPANSION + samples.len(), Vec::len);
         let each = limits::WORD_STEPS + outline.len().min(LONGEST) / limits::STEP_BYTES;
         if !self.sink.spend(count * each) {
             return;
         }
         // Past the limit, what comes before the first brace is still known.
         let start = outline.split('{').next().unwrap_or_default();
-        for word in words.unwrap_or_else(|| vec![format_compact!("{start}{UNKNOWN}")]) {
+        let words = words.unwrap_or_else(|| vec![format_compact!("{start}{UNKNOWN}")]);
+        for word in words.into_iter().chain(samples) {
             for (index, text) in word.split(HOLE).enumerate() {
                 let held = text.parse().ok().filter(|_| index % 2 == 1);
                 match held.and_then(|held: usize| pieces.get(held)) {
@@ -247,7 +256,7 @@ impl Shell<'_, '_> {
                 let is_all = |word: &Word| matches!(word.parts.as_slice(), [Part::Quoted(text)] if text == "@");
                 let is_list = subscript.as_ref().map_or(name == "@", is_all);
                 let values = self.parameter(name, subscript.as_ref(), sources);
-                match operator {
+                let values = match operator {
                     Operator::Slice { .. } if name == "*" => None,
                     Operator::Slice { offset, length } => values.and_then(|values| {
                         slice(
@@ -258,7 +267,9 @@ impl Shell<'_, '_> {
                         )
                     }),
                     _ => self.operate(name, values, operator, &mut quoted, sources),
-                }
+                };
+                self.name_if_unknown(name, values.as_deref(), sources);
+                values
             }
             Expansion::Command(node) => {
                 let output = self.substitute(node, sources.input);
@@ -281,6 +292,16 @@ impl Shell<'_, '_> {
         };
         let values = values.filter(|values| self.sink.spend(weight(values)));
         Piece::Values { values: values.unwrap_or_else(|| one(unknown())), quoted }
+    }
+
+    /// Adds the variable to those not known, or else the one that its value was made from.
+    fn name_if_unknown(&self, name: &str, values: Option<&Vec<Text>>, sources: &mut Sources<'_>) {
+        if values.is_none_or(|values| values.iter().any(|value| value.contains(UNKNOWN))) {
+            match self.sink.scope.get(name).and_then(|binding| binding.unknown.clone()) {
+                Some(origin) => sources.unknown.push(origin),
+                None => sources.unknown.push(name.into()),
+            }
+        }
     }
 
     /// The words of a parameter; `None` if nothing is known of it.

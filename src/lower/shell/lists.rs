@@ -56,6 +56,15 @@ impl List {
 impl Scanner<'_> {
     /// Moves `at` over commands to the end or, if `enclosed`, past the `)` that closes them.
     pub fn commands(&mut self, at: &mut usize, enclosed: bool) -> Scanned<()> {
+        self.list(at, enclosed, false)
+    }
+
+    /// The end of the loop, branch or group at `start`.
+    pub fn block(&mut self, mut start: usize) -> Scanned<usize> {
+        self.list(&mut start, false, true).map(|()| start)
+    }
+
+    fn list(&mut self, at: &mut usize, enclosed: bool, is_one_block: bool) -> Scanned<()> {
         let mut list = List::default();
         // A line break just after an operator does not end its chain.
         let mut can_end = true;
@@ -77,7 +86,7 @@ impl Scanner<'_> {
                 [b')', ..] if enclosed && list.blocks.is_empty() => {
                     *at += 1;
                     // Versions of bash differ on where such a heredoc's body is.
-                    return list.awaited.is_empty().then_some(()).ok_or(Fault::Unclosed);
+                    return list.awaited.is_empty().then_some(()).ok_or(Fault::Ambiguous);
                 }
                 [b')', ..] => {
                     list.close();
@@ -100,11 +109,14 @@ impl Scanner<'_> {
                 }
                 _ => self.token(start, &mut list)?,
             };
+            if is_one_block && list.blocks.is_empty() {
+                return list.awaited.is_empty().then_some(()).ok_or(Fault::Ambiguous);
+            }
         }
         if let Some(outline) = &mut self.outline {
             outline.heredocs.append(&mut list.awaited);
         }
-        if enclosed { Err(Fault::Unclosed) } else { Ok(()) }
+        if enclosed || is_one_block { Err(Fault::Unclosed) } else { Ok(()) }
     }
 
     fn link(&self, list: &mut List) -> Scanned<()> {
@@ -161,7 +173,7 @@ impl Scanner<'_> {
 
     fn parenthesis(&mut self, start: usize, list: &mut List) -> Scanned<usize> {
         if self.rest(start).starts_with(b"(\\\n(") {
-            return Err(Fault::Unclosed);
+            return Err(Fault::Ambiguous);
         }
         if self.byte(start + 1) != Some(b'(') {
             return self.open(list, Next::Command).map(|()| start + 1);
@@ -201,7 +213,7 @@ impl Scanner<'_> {
         let end = self.word(word);
         self.outline = outline;
         let heredoc = Heredoc::new(self.text.as_bytes(), start + 1, word..end?, length == 3);
-        list.awaited.push(heredoc.ok_or(Fault::Unclosed)?);
+        list.awaited.push(heredoc.ok_or(Fault::Ambiguous)?);
         Ok(self.mask(start + 1..end?, FILLER))
     }
 

@@ -7,6 +7,7 @@ mod jumps;
 mod lists;
 mod outline;
 mod parse;
+mod pieces;
 mod read;
 mod scan;
 mod simple;

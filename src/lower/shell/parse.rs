@@ -12,13 +12,15 @@ use shuck_parser::parser::{ParseStatus, Parser};
 use super::{
     outline::Outline,
     scan::{Fault, Scanner, ends_word},
-    tree::{Assignment, Branch, Link, Node, Part, Redirect, Redirection, Simple, Word},
+    tree::{Assignment, Branch, Link, Node, Part, Redirect, Redirection, Simple, SyntaxError, Word},
     words::{Fragment, Quoting},
 };
-use crate::{limits, lower::sink::Limit};
+use crate::lower::sink::Limit;
 
 /// Starting the parser takes as long as this many words.
 const PARSER_WORDS: usize = 2;
+/// Up to this size, the part of some code that comes before a limit is parsed.
+const PARTLY_PARSED_BYTES: usize = 4096;
 
 /// The commands of `source`, with a [`Node::Unreadable`] or [`Node::OverLimit`] if they may not be all.
 pub fn parse(source: &Fragment<'_>) -> Node {
@@ -27,7 +29,7 @@ pub fn parse(source: &Fragment<'_>) -> Node {
     let mut end = 0;
     let fault = scanner.commands(&mut end, false).err();
     if let Some(Fault::OverLimit(limit)) = fault
-        && source.text.len() > limits::NEIGHBOUR_BYTES
+        && source.text.len() > PARTLY_PARSED_BYTES
     {
         return Node::OverLimit(limit);
     }
@@ -49,36 +51,24 @@ pub fn parse(source: &Fragment<'_>) -> Node {
     let node = converter.list(&parsed.file.body);
     // The parser has bounds of its own, on its stack and on chains inside one another.
     let reports = |word: &str| parsed.diagnostics.iter().any(|found| found.message.contains(word));
+    let unreadable = |error: Option<(usize, &str)>| {
+        let error = error.map(|(at, message)| {
+            Box::new(SyntaxError { at: source.place(at..at).start, message: message.into() })
+        });
+        Node::Unreadable(source.place(0..source.text.len()), error)
+    };
     let last = match fault {
         None if parsed.status == ParseStatus::Clean && !converter.is_misread.get() => return node,
-        Some(Fault::OverLimit(limit)) => {
-            Node::List(vec![Node::OverLimit(limit), last_command(source)])
-        }
+        Some(Fault::OverLimit(limit)) => Node::OverLimit(limit),
         _ if reports("too deep") || reports("stack") => Node::OverLimit(Limit::Nesting),
         _ if reports("chain") => Node::OverLimit(Limit::Chain),
-        _ => Node::Unreadable(source.place(0..source.text.len())),
+        Some(Fault::Ambiguous) => unreadable(None),
+        Some(Fault::Unclosed) => unreadable(Some((end, "a quote or bracket is never closed"))),
+        None => unreadable(parsed.diagnostics.first().map(|found| {
+            (outline.unmasked(found.span.start.offset()), found.message.as_str())
+        })),
     };
     Node::List(vec![node, last])
-}
-
-/// The first and last commands of code that is past `limit`, which may yet make an ask a block.
-pub fn neighbours(source: &Fragment<'_>, limit: Limit) -> Node {
-    let start = source.slice(0..source.text.floor_char_boundary(limits::NEIGHBOUR_BYTES));
-    let text = source.slice(0..start.rfind(SEPARATORS).unwrap_or(0));
-    let first = Node::Guess(Box::new(parse(&Fragment { text, ..source.clone() })));
-    Node::List(vec![Node::OverLimit(limit), first, last_command(source)])
-}
-
-const SEPARATORS: [char; 3] = ['\n', ';', '&'];
-
-fn last_command(source: &Fragment<'_>) -> Node {
-    let start = source.text.trim_end().rfind(SEPARATORS).map_or(source.text.len(), |at| at + 1);
-    let text = source.slice(start..source.text.len());
-    if text.is_empty() || text.len() > limits::NEIGHBOUR_BYTES {
-        return Node::List(Vec::new());
-    }
-    let last = parse(&Fragment { text, offset: source.offset + start, ..source.clone() });
-    Node::Guess(Box::new(last))
 }
 
 struct Converter<'a> {
@@ -277,7 +267,7 @@ impl Converter<'_> {
             | CompoundCommand::Repeat(_)
             | CompoundCommand::Foreach(_)
             | CompoundCommand::Always(_) => {
-                Node::Unreadable(self.source.place(0..self.source.text.len()))
+                Node::Unreadable(self.source.place(0..self.source.text.len()), None)
             }
         }
     }

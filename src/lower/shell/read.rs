@@ -3,7 +3,7 @@
 use std::{cell::Cell, ops::Range};
 
 use super::{
-    parse,
+    parse, pieces,
     state::{Jump, Shell, State},
     tree::Node,
     words,
@@ -13,7 +13,7 @@ use crate::{
     catalog::{Builtin, Handler, Tongue},
     limits,
     lower::sink::{
-        Arg, Frame, Limit, Outcome, POSITIONAL, Run, Scoped, Sink, Source, Stream, Value,
+        Arg, Commands, Frame, Limit, Outcome, POSITIONAL, Run, Scoped, Shapes, Sink, Source, Stream, Value,
         is_unknown,
     },
     path,
@@ -90,27 +90,44 @@ impl Shell<'_, '_> {
         input: &Stream,
         wrap: fn(Node) -> Node,
     ) -> Outcome {
-        let code = self.sink.add_code(text, file, range);
-        if self.sink.is_spent() {
-            return Outcome::default();
-        }
-        let (notes, depth) = (words::Notes::default(), self.sink.frame.depth);
-        let source = words::Fragment { text, offset: 0, pinned: None, depth, notes: &notes };
-        let mut tree = match code {
-            Some(_) => parse::parse(&source),
-            None => Node::OverLimit(Limit::Size),
+        let Some(code) = self.sink.add_code(text, file, range) else { return Outcome::default() };
+        let frame = Frame { code: Some(code), ..self.sink.frame };
+        let tree = match text.len() > limits::CODE_BYTES {
+            true => Node::OverLimit(Limit::Size),
+            false => self.parsed(text, 0, None),
         };
+        let Some(limit) = tree.limit() else {
+            let tree = wrap(tree);
+            return self.within(frame, |this| this.walk(&tree, input));
+        };
+        self.sink.fail(limit);
+        self.within(Frame { is_guess: true, ..frame }, |this| this.walk_pieces(text, input));
+        Outcome::unclear(Stream::unknown(Commands::new()))
+    }
+
+    /// Parses `text`, which lies at `offset` of the code or else stands for the part at `pinned`.
+    fn parsed(&mut self, text: &str, offset: usize, pinned: Option<Range<usize>>) -> Node {
+        let (notes, depth) = (words::Notes::default(), self.sink.frame.depth);
+        let tree = parse::parse(&words::Fragment { text, offset, pinned, depth, notes: &notes });
         let words = notes.words.take();
-        if words > limits::WORDS {
-            tree = Node::OverLimit(Limit::Words);
-        }
-        if let Node::OverLimit(limit) = tree {
-            tree = parse::neighbours(&source, limit);
-        }
         self.sink.spend(limits::ENTRY_STEPS + words * limits::WORD_STEPS);
-        let tree = wrap(tree);
         self.sink.attribute(notes.reason.into_inner());
-        self.within(Frame { code, ..self.sink.frame }, |this| this.walk(&tree, input))
+        if words > limits::WORDS { Node::OverLimit(Limit::Words) } else { tree }
+    }
+
+    /// Follows code that is past a limit one command at a time, for what should block the call.
+    fn walk_pieces(&mut self, code: &str, input: &Stream) {
+        let mut shapes = Shapes::default();
+        pieces::each(code, &mut |text, range| {
+            if shapes.is_repeat(text) {
+                return;
+            }
+            let pinned = (text.len() != range.len()).then(|| range.clone());
+            let tree = self.even_if_spent(None, |this| Some(this.parsed(text, range.start, pinned)));
+            if let Some(tree) = tree {
+                self.even_if_spent(None, |this| this.walk(&tree, input));
+            }
+        });
     }
 
     /// `eval`, which runs code in the present shell.

@@ -11,6 +11,8 @@ use crate::{limits, lower::sink::Limit};
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
     Unclosed,
+    /// Bash may well take it, but we cannot be sure how.
+    Ambiguous,
     OverLimit(Limit),
 }
 
@@ -142,7 +144,7 @@ impl<'a> Scanner<'a> {
             [b'$', b'\'', ..] if !quoted => self.escaped(start + 2, b'\''),
             [b'`', ..] => self.escaped(start + 1, b'`'),
             [b'"', ..] => self.double_quoted(start + 1),
-            _ if self.is_split(start) => Err(Fault::Unclosed),
+            _ if self.is_split(start) => Err(Fault::Ambiguous),
             [b'$', b'(', b'(', ..] => self.balanced(start + 2, b')', false),
             [b'$', b'(', ..] => self.substitution(start + 2),
             [b'$', b'{', ..] => self.balanced(start + 2, b'}', quoted),

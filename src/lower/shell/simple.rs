@@ -149,7 +149,7 @@ impl Shell<'_, '_> {
         };
         let first = self.sink.effects().commands.len();
         let mut ran = self.within(frame, |this| run(this, given.as_ref().unwrap_or(input)));
-        let by = (is_command && first < self.sink.effects().commands.len()).then_some(first);
+        let by = (is_command && !files.is_empty()).then(|| self.sink.redirector(first)).flatten();
         let is_sent =
             |(redirect, path): &(&Redirect, Arg)| is_output(redirect) && path.text != "/dev/stdout";
         let last = files.iter().rposition(is_sent);
@@ -252,6 +252,9 @@ impl Shell<'_, '_> {
             Value::Text(old.first().into_iter().chain(&words).map(Text::as_str).collect())
         };
         self.sink.scope.set_from(name, value, sources.from);
+        if let [origin] = sources.unknown.as_slice() {
+            self.sink.scope.derive(name, origin);
+        }
         if self.sink.scope.is_on(ALLEXPORT) {
             self.sink.export(name);
         }

@@ -35,12 +35,19 @@ pub enum Node {
     },
     /// `[[ ]]`, `(( ))` or a pattern, which runs nothing but its substitutions.
     Test(Word),
-    /// Code that does not parse.
-    Unreadable(Range<usize>),
+    /// Code that does not parse, with the mistake if it is one to bash too.
+    Unreadable(Range<usize>, Option<Box<SyntaxError>>),
     /// Code that is past a limit.
     OverLimit(Limit),
     /// A guess at what some code may run, in which a syntax error says nothing.
     Guess(Box<Node>),
+}
+
+#[derive(Debug)]
+pub struct SyntaxError {
+    pub at: usize,
+    /// Fixed words, with none of the code in them.
+    pub message: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,6 +182,15 @@ impl Node {
     pub fn name(&self) -> Option<&str> {
         match self {
             Self::Simple(simple) => simple.words.first()?.bare(),
+            _ => None,
+        }
+    }
+
+    /// The limit that parsing this code stopped at.
+    pub fn limit(&self) -> Option<Limit> {
+        match self {
+            Self::OverLimit(limit) => Some(*limit),
+            Self::List(nodes) => nodes.last()?.limit(),
             _ => None,
         }
     }

@@ -9,14 +9,15 @@ use crate::{
     action::cause,
     limits,
     lower::sink::{
-        Blame, Commands, Frame, Function, Outcome, POSITIONAL, Scoped, Stream, Value, unknown,
+        Blame, Commands, Frame, Function, Outcome, POSITIONAL, Scoped, Shapes, Stream, Value, unknown,
     },
     text::{Text, UNKNOWN},
 };
 
 impl Shell<'_, '_> {
     pub(super) fn walk(&mut self, node: &Node, input: &Stream) -> Outcome {
-        if !self.sink.take_step() {
+        // The members of a list may yet be owed some of the reserve.
+        if !self.sink.take_step() && !matches!(node, Node::List(_) | Node::Chain(_)) {
             return Outcome::default();
         }
         match node {
@@ -33,6 +34,20 @@ impl Shell<'_, '_> {
             Node::Branches(branches) => self.nested(|this| this.branches(branches, input)),
             _ => self.nested(|this| this.compound(node, input)),
         }
+    }
+
+    /// Walks one member of a list or chain with `walk`, whatever those before it have cost.
+    fn member(&mut self, node: &Node, walk: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        let code = self.sink.frame.code.filter(|_| self.sink.is_spent());
+        let code = code.and_then(|code| self.sink.effects().codes.get(code));
+        let code = code.map(|code| code.text.clone());
+        let text = match (node, &code) {
+            (Node::Simple(simple), Some(code)) if simple.redirects.is_empty() => {
+                code.get(simple.range.clone())
+            }
+            _ => None,
+        };
+        self.even_if_spent(text, walk)
     }
 
     fn compound(&mut self, node: &Node, input: &Stream) -> Outcome {
@@ -64,14 +79,17 @@ impl Shell<'_, '_> {
                 this.expand_text(word, &mut Sources::new(input));
                 Outcome::unclear(Stream::default())
             }),
-            Node::Unreadable(_) if self.sink.frame.is_guess => Outcome::unclear(Stream::default()),
-            Node::Unreadable(range) => {
+            Node::Unreadable(..) if self.sink.frame.is_guess => Outcome::unclear(Stream::default()),
+            Node::Unreadable(range, error) => {
                 // With the unknown parts filled in, it may well parse.
                 let code =
                     self.sink.frame.code.and_then(|code| self.sink.effects().codes.get(code));
                 let is_partial =
                     code.is_some_and(|code| code.from.is_some() && code.text.contains(UNKNOWN));
                 let cause = if is_partial { cause::DYNAMIC } else { cause::SYNTAX };
+                if let Some(error) = error.as_ref().filter(|_| !is_partial) {
+                    self.sink.note_syntax_error(range, error.at, &error.message);
+                }
                 self.sink.opaque(cause, self.sink.frame.via, Some(range));
                 Outcome::unclear(Stream::unknown(Commands::new()))
             }
@@ -116,8 +134,7 @@ impl Shell<'_, '_> {
         for (index, node) in nodes.iter().enumerate() {
             let errexit = !self.sink.frame.tested && self.sink.scope.is_on(ERREXIT);
             let exits = self.state.exits;
-            self.sink.revive(index + 1 == nodes.len());
-            let ran = self.walk(node, input);
+            let ran = self.member(node, |this| this.walk(node, input));
             // What follows an `exit` that may have been taken may not be reached.
             self.sink.frame.branches += usize::from(self.state.exits > exits);
             let ends_on_failure = match node {
@@ -143,7 +160,6 @@ impl Shell<'_, '_> {
         let mut doubtful = None;
         for (index, link @ (kind, node)) in links.iter().enumerate() {
             let is_last = index + 1 == links.len();
-            self.sink.revive(is_last);
             if *kind == Link::Or && node.exit().is_some() {
                 let mark = self.sink.scope.mark();
                 let ran = self.perhaps(node, input, false);
@@ -167,10 +183,10 @@ impl Shell<'_, '_> {
                 all.blame = Blame::Unclear;
                 doubtful.get_or_insert(self.sink.scope.mark());
             }
-            let ran = match index {
-                0 => self.tested(node, input),
-                _ => self.perhaps(node, input, !is_last),
-            };
+            let ran = self.member(node, |this| match index {
+                0 => this.tested(node, input),
+                _ => this.perhaps(node, input, !is_last),
+            });
             if *kind == Link::And {
                 all.sure.extend(ran.sure);
             }
@@ -287,6 +303,11 @@ impl Shell<'_, '_> {
         match text.filter(|text| !text.is_empty()) {
             Some(text) if text.lines().nth(limits::EXPANSION).is_some() => {
                 round(self, &Stream::unknown(input.from.clone()));
+                let mut shapes = Shapes::default();
+                let lines = text.lines().filter(|line| !shapes.is_repeat(line));
+                for line in lines.take(limits::SAMPLES) {
+                    round(self, &Stream::text(line, input.from.clone()));
+                }
             }
             Some(text) => {
                 for line in text.lines() {

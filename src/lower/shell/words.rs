@@ -86,7 +86,7 @@ impl<'a> Fragment<'a> {
         let node = match source.parts(range.start, quoting, &mut word) {
             Ok(_) => return word,
             Err(Fault::OverLimit(limit)) => Node::OverLimit(limit),
-            Err(Fault::Unclosed) => Node::Unreadable(word.range.clone()),
+            Err(Fault::Unclosed | Fault::Ambiguous) => Node::Unreadable(word.range.clone(), None),
         };
         let expansion = Box::new(Expansion::Command(node));
         word.parts.push(Part::Expansion { expansion, quoted: true });
@@ -184,7 +184,7 @@ impl<'a> Fragment<'a> {
         let end = match rest.as_bytes() {
             [b'<' | b'>', b'(', ..] => self.scanner().substitution(at + 2)?,
             [b'`', ..] | [b'$', b'(' | b'{' | b'[', ..] => self.scanner().construct(at, quoted)?,
-            _ if self.scanner().is_split(at) => return Err(Fault::Unclosed),
+            _ if self.scanner().is_split(at) => return Err(Fault::Ambiguous),
             [b'$', b'0'..=b'9', ..] => at + 2,
             [b'$', name @ ..] if name_length(name) > 0 => at + 1 + name_length(name),
             _ => return Ok(None),

@@ -4,6 +4,7 @@ use smallvec::smallvec;
 
 use super::{
     arguments::{self, Arg, span},
+    budget::Limit,
     input::{Invocation, Run},
     scoped::Scoped,
     state::Sink,
@@ -131,6 +132,7 @@ impl Sink<'_> {
 
     /// `None` if nothing is known of the command's output, nor of any command that it runs.
     fn follow(&mut self, run: &Run<'_>) -> Option<Outcome> {
+        self.note_repository(run);
         if run.program.operands.is_empty() && run.roles.is_empty() && run.program.handler.is_none()
         {
             return None;
@@ -139,7 +141,8 @@ impl Sink<'_> {
             self.touch(*role, value, run);
         }
         for (index, operand) in run.operands.iter().enumerate() {
-            self.touch(run.role_at(index), operand, run);
+            let role = run.role_at(index);
+            self.even_if_spent(Some(&operand.text), |this| this.touch(role, operand, run));
         }
         match run.program.handler {
             Some(handler) => self.readers.program(self, handler, run),
@@ -184,6 +187,9 @@ impl Sink<'_> {
     }
 
     pub fn run_words_on(&mut self, mut words: &[Arg], input: &Stream, run: &Run<'_>) -> Outcome {
+        if self.frame.depth == limits::NESTING - 8 {
+            words = self.without_excess_wrappers(words);
+        }
         let mut inner = |this: &mut Self| {
             while words.first().is_some_and(|word| word.text == "-" || this.export_pair(&word.text))
             {
@@ -205,6 +211,18 @@ impl Sink<'_> {
         )
     }
 
+    /// `words` from their last wrapper on, if they have too many for the levels that are left.
+    fn without_excess_wrappers<'w>(&mut self, words: &'w [Arg]) -> &'w [Arg] {
+        let wraps = |word: &Arg| {
+            catalog::program(&word.text).is_some_and(|it| it.operands.contains(&Role::Command))
+        };
+        if self.frame.depth + words.iter().filter(|word| wraps(word)).count() <= limits::NESTING {
+            return words;
+        }
+        self.fail(Limit::Nesting);
+        words.iter().rposition(wraps).and_then(|last| words.get(last..)).unwrap_or(words)
+    }
+
     /// Runs `line` in a new shell inside the command of `run`.
     pub fn run_line(&mut self, line: &Arg, run: &Run<'_>) -> Outcome {
         self.via(run, |this| {
@@ -223,6 +241,31 @@ impl Sink<'_> {
         let flags = &self.effects.commands.get(run.index)?.flags;
         let flag = flags.iter().rfind(|flag| flag.spellings().any(|spelling| spelling == name))?;
         Some(flag.value.clone().unwrap_or_default())
+    }
+
+    /// The cause of the redirections of the command `index`. A write by `git checkout` or
+    /// `git restore` means that git replaces the file, so theirs are put down to a bare `git`.
+    pub fn redirector(&mut self, index: usize) -> Option<usize> {
+        let command = self.effects.commands.get(index)?;
+        let replaces_files = |name: &Text| matches!(name.as_str(), "checkout" | "restore");
+        if command.program != "git" || !command.operands.first().is_some_and(replaces_files) {
+            return Some(index);
+        }
+        let bare = Command { operands: smallvec![], aliases: smallvec![], ..command.clone() };
+        self.effects.commands.push(bare);
+        if let Some(spelt) = &mut self.effects.spelt {
+            spelt.words.push(Vec::new());
+        }
+        Some(self.effects.commands.len() - 1)
+    }
+
+    /// Gives the HTTP method to each `fetch` of the command of `run`.
+    pub fn set_method(&mut self, run: &Run<'_>, method: &str) {
+        let since = self.effects.actions.iter_mut().rev();
+        let own = since.take_while(|it| it.kind != Kind::Exec);
+        for action in own.filter(|it| it.kind == Kind::Fetch && it.by == Some(run.index)) {
+            action.method = Some(method.to_uppercase().into());
+        }
     }
 
     /// The record of the command of `run`, for a program that reads its own arguments.

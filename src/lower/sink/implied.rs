@@ -1,10 +1,12 @@
 //! The other readings of an action on a path: through links, wildcards, empty variables and trees.
 
 use compact_str::format_compact;
+use rustc_hash::FxHashSet;
 
 use super::{
     access::{Access, Reach},
     arguments::Arg,
+    budget::Limit,
     state::Sink,
     wildcards::{Matches, Name, may_match_guard, wildcard_matches},
 };
@@ -29,38 +31,79 @@ pub fn push_with_implied(sink: &mut Sink<'_>, mut action: Action, arg: &Arg, acc
             sink.push(action.clone());
             imply_around(sink, &action, &arg.text, follows_last, access);
         }
-        Some(Matches::Listed(found)) => {
-            let is_folder = |(path, kind): &(Text, FileKind)| match kind {
-                FileKind::Link if follows_last && access.reach != Reach::Itself => {
-                    sink.disk.is_folder(path) == Some(true)
-                }
-                kind => *kind == FileKind::Folder,
-            };
-            let folders: Vec<_> = found.iter().map(is_folder).collect();
-            action.recursive &= found.is_empty() || folders.contains(&true);
+        Some(Matches::Listed(found)) if found.len() <= limits::EXPANSION => {
+            action.recursive &= found.is_empty()
+                || found.iter().any(|found| is_folder(sink, found, follows_last, access));
             sink.push(action.clone());
-            let alone = access.clone().reaching(Reach::Itself);
-            for ((path, _), is_folder) in found.into_iter().zip(folders) {
-                let mut each = reading(sink, &action, path, Implied::Wildcard);
-                each.recursive = recursive && is_folder;
-                sink.push(each.clone());
-                imply_around(
-                    sink,
-                    &each,
-                    "",
-                    follows_last,
-                    if is_folder { access } else { &alone },
-                );
-            }
+            imply_matches(sink, &Action { recursive, ..action.clone() }, found, follows_last, access);
         }
         Some(matches) => {
-            action.unresolved |= matches!(matches, Matches::TooMany);
+            action.unresolved |= !matches!(matches, Matches::NotKnown);
             sink.push(action.clone());
-            imply_guarded_matches(sink, &action, arg.is_pattern);
+            if !matches!(matches, Matches::Listed(_)) {
+                imply_guarded_matches(sink, &action, arg.is_pattern);
+            }
             imply_around(sink, &action, &arg.text, false, access);
+            if matches!(matches, Matches::Cut(_)) {
+                sink.fail(Limit::Entries);
+            }
+            if let Matches::Listed(found) | Matches::Cut(found) = matches {
+                let found = one_of_each_sort(sink, action.kind, found);
+                imply_matches(sink, &action, found, follows_last, access);
+            }
         }
     }
     imply_empty_variables(sink, &action, &arg.text, access);
+}
+
+fn is_folder(
+    sink: &Sink<'_>,
+    (path, kind): &(Text, FileKind),
+    follows_last: bool,
+    access: &Access<'_>,
+) -> bool {
+    match kind {
+        FileKind::Link if follows_last && access.reach != Reach::Itself => {
+            sink.disk.is_folder(path) == Some(true)
+        }
+        kind => *kind == FileKind::Folder,
+    }
+}
+
+/// The action on each path that its wildcard has been `found` to match.
+fn imply_matches(
+    sink: &mut Sink<'_>,
+    action: &Action,
+    found: Vec<(Text, FileKind)>,
+    follows_last: bool,
+    access: &Access<'_>,
+) {
+    let alone = access.clone().reaching(Reach::Itself);
+    for found in found {
+        let is_folder = is_folder(sink, &found, follows_last, access);
+        let mut each = reading(sink, action, found.0, Implied::Wildcard);
+        each.recursive &= is_folder;
+        sink.push(each.clone());
+        imply_around(sink, &each, "", follows_last, if is_folder { access } else { &alone });
+    }
+}
+
+/// Of the paths that no rule can tell apart, keeps the first. A link may lead anywhere.
+fn one_of_each_sort(
+    sink: &mut Sink<'_>,
+    kind: Kind,
+    mut found: Vec<(Text, FileKind)>,
+) -> Vec<(Text, FileKind)> {
+    let (mut sorts, folds_case) = (FxHashSet::default(), sink.disk.folds_case());
+    found.retain(|(path, file)| {
+        let worktree = sink.disk.worktree(path);
+        let root = worktree.as_deref().unwrap_or(&sink.call.workspace.root);
+        let met = || sink.guarded.conditions_met(kind, path, root, folds_case);
+        let is_new = *file == FileKind::Link
+            || !sink.is_spent() && sorts.insert((*file == FileKind::Folder, met()));
+        sink.spend(4) && is_new
+    });
+    found
 }
 
 /// Adds `action`, which deletes all that is in `folder`, and each other reading of it.

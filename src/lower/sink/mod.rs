@@ -11,6 +11,7 @@
 
 mod access;
 mod arguments;
+mod branch;
 mod budget;
 mod choices;
 mod code;
@@ -32,7 +33,7 @@ mod wildcards;
 pub(super) use self::{
     access::{Access, Reach},
     arguments::{Arg, Args, span},
-    budget::Limit,
+    budget::{Limit, Shapes},
     code::is_unknown,
     frame::Frame,
     input::{Dialect, Invocation, Run, Source},

@@ -68,6 +68,8 @@ pub struct Binding {
     pub values: SmallVec<[Value; 1]>,
     /// The commands whose output it holds.
     pub from: Commands,
+    /// The unknown variable that its value was made from, if there is just one.
+    pub unknown: Option<Text>,
     pub exported: bool,
     process: usize,
     machine: usize,
@@ -123,10 +125,17 @@ impl Scope {
         let (process, machine) = (self.process, self.machine);
         self.put(
             name,
-            Some(Binding { values: smallvec![value], from, exported, process, machine }),
+            Some(Binding { values: smallvec![value], from, unknown: None, exported, process, machine }),
         );
         if inherited {
             self.export(name);
+        }
+    }
+
+    /// Notes that the value just given to `name` was made from the unknown variable `origin`.
+    pub fn derive(&mut self, name: &str, origin: &str) {
+        if let Some(binding) = self.bindings.get_mut(name) {
+            binding.unknown = Some(origin.into());
         }
     }
 

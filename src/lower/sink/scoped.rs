@@ -34,6 +34,25 @@ pub trait Scoped<'a>: Sized {
         ran
     }
 
+    /// Runs `work`, which is one of many parts and is spelt as `text`, even if an earlier one has
+    /// used up the budget. Passing a limit must not turn a block into an ask.
+    fn even_if_spent<T: Default>(
+        &mut self,
+        text: Option<&str>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let sink = self.sink();
+        let is_loan = sink.is_spent();
+        if is_loan && !sink.budget.borrow(text, sink.frame.depth <= 1) {
+            return T::default();
+        }
+        let result = work(self);
+        if is_loan {
+            self.sink().budget.repay();
+        }
+        result
+    }
+
     /// Calls `run` once for each combination of the values that it finds in doubt.
     fn each_reading(&mut self, mut run: impl FnMut(&mut Self) -> Outcome) -> Outcome {
         let outer = std::mem::take(&mut self.sink().choices);
@@ -101,9 +120,9 @@ pub trait Scoped<'a>: Sized {
         if sink.scripts.contains(&script) {
             return Outcome::default();
         }
+        // It is followed all the same, within the other limits, for what should block the call.
         if sink.scripts.len() >= limits::SCRIPT_DEPTH {
             sink.fail(Limit::Scripts);
-            return Outcome::default();
         }
         sink.scripts.push(script);
         let ran = work(self);

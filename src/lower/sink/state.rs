@@ -16,12 +16,12 @@ use super::{
     stream::Stream,
 };
 use crate::{
-    action::{Action, Code, Effects, Kind, Origin, Spelling},
+    action::{Action, Code, Effects, Kind, Origin, Spelling, SyntaxError},
     call::Call,
     catalog::{Handler, Tongue},
     host::Host,
     limits,
-    text::Text,
+    text::{Quoted, Text},
 };
 
 /// The paths that a policy's refusing rules name.
@@ -32,6 +32,12 @@ pub(crate) trait Guarded {
 
     /// The exact file names, guarded in any folder, that `glob` matches.
     fn names(&self, kind: Kind, glob: &str) -> Vec<Text>;
+
+    /// The conditions that `path` meets. No rule tells apart two paths that meet the same.
+    fn conditions_met(&self, kind: Kind, path: &str, root: &str, folds_case: bool) -> Vec<usize>;
+
+    /// Whether any rule looks at the `branch` fact.
+    fn asks_for_branch(&self) -> bool;
 }
 
 /// How the sink hands text to the reader of its language, none of which it knows.
@@ -92,6 +98,8 @@ pub struct Sink<'a> {
     pub(super) written: FxHashMap<Text, Stream>,
     /// The symbolic links that the call has made, with their targets.
     pub(super) links: Vec<(Text, Text)>,
+    /// Whether a rule asks for the branch, once that has been looked up.
+    pub(super) follows_branch: Option<bool>,
     pub(super) budget: Budget,
     /// `describe` has a budget of its own, so that it can never crowd another action out.
     pub(super) described_budget: Budget,
@@ -131,8 +139,9 @@ impl<'a> Sink<'a> {
             functions: Vec::new(),
             written: FxHashMap::default(),
             links: Vec::new(),
-            budget: Budget::FULL,
-            described_budget: Budget::FULL,
+            follows_branch: None,
+            budget: Budget::full(),
+            described_budget: Budget::full(),
         }
     }
 
@@ -153,6 +162,22 @@ impl<'a> Sink<'a> {
     pub fn spell_text(&mut self, text: &Text, range: &Range<usize>) {
         if let (Some(origin), Some(spelt)) = (self.origin(range), &mut self.effects.spelt) {
             spelt.texts.push((text.clone(), origin));
+        }
+    }
+
+    /// Notes that the word at `range` holds the variable `name`, whose value is not known.
+    pub fn note_unknown(&mut self, range: &Range<usize>, name: &str) {
+        if let Some(origin) = self.origin(range)
+            && self.effects.unknowns.len() < limits::SAMPLES
+        {
+            self.effects.unknowns.push((origin, name.into()));
+        }
+    }
+
+    /// Notes that the code at `range` has a mistake at the byte `at`. Only the first is kept.
+    pub fn note_syntax_error(&mut self, range: &Range<usize>, at: usize, message: &str) {
+        if let (None, Some(origin)) = (&self.effects.syntax_error, self.origin(range)) {
+            self.effects.syntax_error = Some(SyntaxError { origin, at, message: message.into() });
         }
     }
 
@@ -195,24 +220,6 @@ impl<'a> Sink<'a> {
     fn run_out(&mut self, limit: Limit) {
         self.fail(limit);
         self.budget.steps = 0;
-        // The call is refused in any case, and judging every action would keep it waiting.
-        if let Some(kept) = self.budget.kept.take() {
-            self.effects.actions.truncate(kept);
-        }
-    }
-
-    /// Gives the call's next command a small budget if an earlier one used up all, so that passing
-    /// a limit does not turn a block into an ask.
-    pub fn revive(&mut self, is_last: bool) {
-        let is_owed = is_last || self.budget.neighbours > 0;
-        if self.budget.steps == 0 && self.frame.depth == 0 && is_owed {
-            self.budget = Budget {
-                steps: limits::STEPS / 256,
-                actions: self.budget.actions.max(limits::ACTIONS / 256),
-                neighbours: self.budget.neighbours.saturating_sub(1),
-                kept: None,
-            };
-        }
     }
 
     /// Keeps `text` for actions to point into. It is the script `file`, or is spelt at `range`.
@@ -223,8 +230,10 @@ impl<'a> Sink<'a> {
         range: &Range<usize>,
     ) -> Option<usize> {
         if text.len() > limits::CODE_BYTES {
-            self.fail(Limit::Size);
-            return None;
+            self.fail(match file {
+                Some(file) => format!("{}: {}", Quoted(file), Limit::Size),
+                None => Limit::Size.to_string(),
+            });
         }
         if !self.spend(1 + text.len() / limits::STEP_BYTES) {
             return None;
@@ -259,12 +268,6 @@ impl<'a> Sink<'a> {
     pub fn push(&mut self, action: Action) {
         if self.budget.actions == 0 {
             return self.run_out(Limit::Actions);
-        }
-        // A `describe` must never cost the call an action.
-        if self.budget.actions == limits::ACTIONS - limits::JUDGED_PAST_A_LIMIT
-            && !self.frame.is_described
-        {
-            self.budget.kept = Some(self.effects.actions.len());
         }
         self.budget.actions -= 1;
         self.effects.actions.push(action);

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 
 use compact_str::format_compact;
 
-use super::state::Sink;
+use super::{budget::Limit, state::Sink};
 use crate::{
     host::FileKind,
     limits,
@@ -14,7 +14,8 @@ use crate::{
 
 pub enum Matches {
     Listed(Vec<(Text, FileKind)>),
-    TooMany,
+    /// Those that were found before the listing passed a limit.
+    Cut(Vec<(Text, FileKind)>),
     NotKnown,
 }
 
@@ -69,6 +70,10 @@ pub fn wildcard_matches(sink: &mut Sink<'_>, pattern: &str, has_classes: bool) -
 pub fn files_named(sink: &mut Sink<'_>, path: &str) -> Vec<Text> {
     match path.contains(WILD).then(|| wildcard_matches(sink, path, false)) {
         Some(Matches::Listed(found)) => found.into_iter().map(|(path, _)| path).collect(),
+        Some(Matches::Cut(found)) => {
+            sink.fail(Limit::Entries);
+            found.into_iter().map(|(path, _)| path).collect()
+        }
         _ => vec![path.into()],
     }
 }
@@ -90,11 +95,11 @@ fn list_matches<'p>(
     }
     let names: Vec<_> = pattern.split('/').skip(1).map(read).collect();
     let mut found = vec![(Text::default(), FileKind::Folder)];
-    let mut left = limits::WALK;
+    let (mut left, mut is_cut) = (limits::WALK, false);
     for name in &names {
         if name.glob.is_none() {
             if !sink.spend(found.len()) {
-                return Matches::TooMany;
+                return Matches::Cut(Vec::new());
             }
             found.iter_mut().for_each(|(path, _)| path.extend(["/", name.text]));
             continue;
@@ -108,13 +113,17 @@ fn list_matches<'p>(
                 }
                 entries => entries.unwrap_or_default(),
             };
-            if entries.len() > left || !sink.spend(limits::HOST_STEPS + entries.len()) {
-                return Matches::TooMany;
+            if !sink.spend(limits::HOST_STEPS + entries.len() / 4) {
+                return Matches::Cut(Vec::new());
             }
-            left -= entries.len();
+            is_cut |= entries.len() > left;
+            left = left.saturating_sub(entries.len());
             let matching = entries.iter().filter(|(entry, _)| name.matches(entry));
             found
                 .extend(matching.map(|(entry, kind)| (format_compact!("{folder}/{entry}"), *kind)));
+            if is_cut {
+                break;
+            }
         }
     }
     // No listing has vouched for the names after the last wildcard.
@@ -132,5 +141,5 @@ fn list_matches<'p>(
     }
     found.sort_by(|a, b| a.0.cmp(&b.0));
     found.dedup_by(|a, b| a.0 == b.0);
-    if found.len() > limits::EXPANSION { Matches::TooMany } else { Matches::Listed(found) }
+    if is_cut { Matches::Cut(found) } else { Matches::Listed(found) }
 }

@@ -2,6 +2,7 @@
 
 use std::{
     cell::{OnceCell, RefCell},
+    fmt::Display,
     io::{self, ErrorKind},
     path::Path,
     rc::Rc,
@@ -74,6 +75,10 @@ impl<'a> Disk<'a> {
         self.failure.get_or_init(|| format!("{} cannot be read: {error}", Quoted(path)));
     }
 
+    fn fail_with(&self, path: &str, cause: impl Display) {
+        self.failure.get_or_init(|| format!("{}: {cause}", Quoted(path)));
+    }
+
     /// Up to `limit` bytes of a file that may or may not be there.
     pub fn text(&self, path: &str, limit: usize) -> Option<String> {
         let bytes = self.ask(path, |host, path| host.read(path, limit)).ok()?;
@@ -82,12 +87,19 @@ impl<'a> Disk<'a> {
 
     /// A file that is about to be run, so that failing to read it fails the call.
     pub fn code(&self, path: &str) -> Option<String> {
-        let text = match self.ask(path, |host, path| host.read(path, limits::CODE_BYTES + 1)) {
+        let text = match self.ask(path, |host, path| host.read(path, limits::SEARCHED_BYTES)) {
             Ok(bytes) if bytes.len() > limits::CODE_BYTES => {
-                self.failure.get_or_init(|| format!("{}: {}", Quoted(path), Limit::Size));
-                None
+                self.fail_with(path, Limit::Size);
+                // No more of it can be told to be code once data starts.
+                decode(&bytes).split(UNKNOWN).next().map(Into::into)
             }
-            Ok(bytes) => Some(decode(&bytes)),
+            Ok(bytes) => {
+                let text = decode(&bytes);
+                if text.bytes().take(4).filter(|byte| *byte == 0).count() > 1 {
+                    self.fail_with(path, "it is neither UTF-8, nor UTF-16 with a byte order mark");
+                }
+                Some(text)
+            }
             Err(error) => {
                 if is_withheld(&error) {
                     self.fail(path, &error);
@@ -136,7 +148,7 @@ impl<'a> Disk<'a> {
         let root = &*self.workspace.root;
         let worktrees = self.worktrees.get_or_init(|| {
             let folder = format_compact!("{root}/.git/worktrees");
-            let records = self.entries(&folder, limits::WALK).unwrap_or_default();
+            let records = self.entries(&folder, limits::WORKTREES).unwrap_or_default();
             records.iter().filter_map(|(name, _)| self.linked(&folder, name)).collect()
         });
         worktrees.iter().chain(path::below(root, path).map_or_else(|| self.real_root(), |_| None))
@@ -171,8 +183,9 @@ fn is_withheld(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::InvalidInput)
 }
 
+/// UTF-8, unless a byte order mark says UTF-16.
 fn decode(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').into()
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 /// `text` with `hunks` applied in one pass. From the first that has no place, they go at the end.
