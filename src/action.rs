@@ -161,21 +161,32 @@ impl Effects {
     }
 }
 
+/// The sort of thing that an action does, as a rule names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Kind {
+#[non_exhaustive]
+pub enum Kind {
+    /// Runs a program.
     Exec,
+    /// Reads a file or folder.
     Read,
+    /// Creates or changes a file.
     Write,
+    /// Removes a file or folder.
     Delete,
+    /// Reaches a host on the network.
     Fetch,
+    /// Runs a statement on a database.
     Sql,
+    /// Runs code that is written in the call.
     Eval,
+    /// Runs code that cannot be read.
     Opaque,
+    /// Uses a tool whose effects are not known.
     Use,
 }
 
 impl Kind {
-    pub const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 9] = [
         Self::Exec,
         Self::Read,
         Self::Write,
@@ -187,6 +198,7 @@ impl Kind {
         Self::Use,
     ];
 
+    /// Its keyword in the policy language.
     pub fn name(self) -> &'static str {
         match self {
             Self::Exec => "exec",
@@ -201,7 +213,7 @@ impl Kind {
         }
     }
 
-    pub fn has_path(self) -> bool {
+    pub(crate) fn has_path(self) -> bool {
         matches!(self, Self::Read | Self::Write | Self::Delete)
     }
 }

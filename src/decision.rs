@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{action::{Effects, Kind}, session::Updates, text::Text, verdict::Verdict};
+use crate::{action::Effects, session::Updates, text::Text, verdict::Verdict};
 
 /// A policy's answer to one call.
 ///
@@ -128,10 +128,6 @@ pub struct Reason {
     pub(crate) verdict: Verdict,
     pub(crate) rule: Rule,
     pub(crate) action: Action,
-    pub(crate) kind: Kind,
-    pub(crate) subject: Text,
-    /// The script and line that spell that action, when the call itself does not.
-    pub(crate) script: Option<(Text, usize)>,
     /// How many more actions it objects to.
     pub(crate) more: usize,
 }

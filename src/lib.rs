@@ -47,6 +47,7 @@ mod context;
 mod decision;
 mod diagnostic;
 #[cfg(feature = "guard")]
+#[allow(missing_docs, reason = "only `internal` exports it")]
 mod environment;
 mod eval;
 #[cfg(feature = "guard")]

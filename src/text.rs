@@ -47,7 +47,6 @@ pub(crate) fn unmarked(text: &str) -> String {
 }
 
 /// `text` on one line, with control and invisible characters spelt out.
-#[cfg(feature = "guard")]
 pub fn escaped(text: &str) -> impl fmt::Display {
     fmt::from_fn(move |f| {
         // `escape_debug` would also put a backslash before every quote and backslash.

@@ -111,11 +111,50 @@ fn a_wildcard_stands_for_what_the_shell_would_list() {
 }
 
 #[test]
-fn a_walk_past_its_limit_is_unresolved() {
+fn a_wildcard_past_its_limit_is_unresolved_and_still_sees_a_guarded_name() {
     let sandbox = Sandbox::new();
     sandbox.write("few/a", "");
     (0..2_001).for_each(|number| drop(sandbox.write(format!("many/{number}"), "")));
-    check(&sandbox, "ask read unresolved", &[(Pass, "cat few/*"), (Ask, "cat many/*.txt")]);
+    check(&sandbox, "ask read unresolved", &[(Pass, "cat few/*"), (Ask, "cat many/*")]);
+    check(&sandbox, r#"block read "*.key""#, &[(Pass, "cat many/*")]);
+    sandbox.write("many/site.key", "");
+    check(&sandbox, r#"block read "*.key""#, &[(Block, "cat many/*"), (Pass, "cat many/1*")]);
+}
+
+#[test]
+fn a_script_is_read_however_it_was_saved() {
+    let sandbox = Sandbox::new();
+    let script = "import shutil\n# tidy\nshutil.rmtree('/srv/data')\n";
+    let wide = |to_bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{script}").encode_utf16().flat_map(to_bytes).collect::<Vec<_>>()
+    };
+    let ended = |end| script.replace('\n', end).into_bytes();
+    for bytes in [ended("\r"), ended("\r\n"), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
+        sandbox.write("tidy.py", bytes);
+        check(&sandbox, DEFAULT, &[(Block, "python3 tidy.py")]);
+    }
+}
+
+#[test]
+fn a_call_that_is_too_big_keeps_its_block() {
+    let padding = "echo filler\n".repeat(100_000);
+    let decision = decide(DEFAULT, &shell(&format!("{padding}git push -f\n{padding}")));
+    assert_eq!((decision.verdict(), decision.error().is_some()), (Block, true));
+}
+
+#[test]
+fn the_branch_follows_a_checkout_in_the_call() {
+    let policy = compile(r#"block exec "git push" fact "branch" = "main""#);
+    for (branch, command, expected) in [
+        ("main", "git checkout -b topic && git push", Pass),
+        ("main", "git checkout -b topic; git push", Block),
+        ("topic", "git switch main && git push", Block),
+        ("topic", "git switch \"$NAME\" && git push", Block),
+        ("topic", "git push && git switch main", Pass),
+    ] {
+        let decision = policy.decide_with(&shell(command), &Context::new().fact("branch", branch));
+        assert_eq!(decision.verdict(), expected, "on {branch}: {command}");
+    }
 }
 
 #[test]

@@ -105,7 +105,7 @@ fn the_cookbook_has_every_example() {
     let cookbook = include_str!("../book/src/cookbook.md");
     for path in policies_in("policies/examples") {
         let name = path.file_name().unwrap().display();
-        assert!(cookbook.contains(&format!("/examples/{name}}}}}")), "{name}");
+        assert!(cookbook.contains(&format!("/examples/{name} -->")), "{name}");
     }
 }
 

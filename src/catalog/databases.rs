@@ -1,6 +1,6 @@
 //! Database clients, and the frameworks' tools that manage a database.
 
-use super::{Handler, Language, Program, Role::*, Tongue, program::entry};
+use super::{Handler, Language, Notation, Program, Role::*, program::entry};
 
 const fn client(
     names: &'static str,
@@ -81,7 +81,7 @@ pub const PROGRAMS: &[Program] = &[
         "--eval=code -u|--username= -p|--password= --host= --port= -f|--file=",
         &[],
     )
-    .by(Handler::Interpreter(Tongue::Script(Language::JavaScript))),
+    .by(Handler::Interpreter(Notation::Script(Language::JavaScript))),
     entry("redis-cli valkey-cli", "-h= -p= -a= -n= -u= -s= --user= --pass= --pattern=", &[]),
     entry("prisma", "--schema= --config= -f|--force -n|--name= -h|--help", &[])
         .packaged()
@@ -98,7 +98,7 @@ pub const PROGRAMS: &[Program] = &[
     entry("rails rake", "-e|--environment= -f|--rakefile= -T|--tasks|--help", &[]).with(&[
         client("dbconsole|db", "", &[]),
         entry("runner|r", "", &[Code, Plain])
-            .by(Handler::Interpreter(Tongue::Script(Language::Ruby))),
+            .by(Handler::Interpreter(Notation::Script(Language::Ruby))),
     ]),
     entry(
         "manage.py django-admin",
@@ -108,7 +108,7 @@ pub const PROGRAMS: &[Program] = &[
     .with(&[
         client("dbshell", "", &[]),
         entry("shell", "-c|--command=code", &[])
-            .by(Handler::Interpreter(Tongue::Script(Language::Python))),
+            .by(Handler::Interpreter(Notation::Script(Language::Python))),
     ]),
     entry("artisan", "--env= --database= --path= -h|--help", &[]),
     entry(

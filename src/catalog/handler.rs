@@ -4,9 +4,9 @@
 pub(crate) enum Handler {
     Builtin(Builtin),
     Prints(Printer),
-    Interpreter(Tongue),
+    Interpreter(Notation),
     /// Runs a script in this language if it is given one, and else a command or package script.
-    Runner(Tongue),
+    Runner(Notation),
     /// Runs a package's program, which may be named with a version.
     Package,
     /// Runs a script of `package.json`.
@@ -102,7 +102,7 @@ pub(crate) enum Git {
 
 /// The language of some code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tongue {
+pub(crate) enum Notation {
     Shell,
     Script(Language),
     /// One that we do not read.
@@ -118,7 +118,7 @@ pub(crate) enum Language {
     Ruby,
 }
 
-impl Tongue {
+impl Notation {
     /// The subject of its `eval` actions. The shell has none.
     pub fn name(self) -> Option<&'static str> {
         match self {

@@ -36,7 +36,7 @@ pub(crate) fn program(name: &str) -> Option<&'static Program> {
     let unversioned =
         || BY_NAME.get(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
     let is_versioned =
-        |program: &&&Program| program.tongue().is_some() || program.names.starts_with("pip ");
+        |program: &&&Program| program.notation().is_some() || program.names.starts_with("pip ");
     BY_NAME.get(name).or_else(|| unversioned().filter(is_versioned)).copied()
 }
 

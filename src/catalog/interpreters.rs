@@ -2,16 +2,15 @@
 
 use super::{
     Handler::{Interpreter, Package, Runner},
-    Language, Program,
+    Language, Notation, Program,
     Role::*,
-    Tongue,
     program::entry,
 };
 
-const JAVASCRIPT: Tongue = Tongue::Script(Language::JavaScript);
+const JAVASCRIPT: Notation = Notation::Script(Language::JavaScript);
 
 const fn foreign(names: &'static str, options: &'static str, language: &'static str) -> Program {
-    entry(names, options, &[Script]).by(Interpreter(Tongue::Foreign(language)))
+    entry(names, options, &[Script]).by(Interpreter(Notation::Foreign(language)))
 }
 
 pub const PROGRAMS: &[Program] = &[
@@ -21,14 +20,14 @@ pub const PROGRAMS: &[Program] = &[
          --help:dry",
         &[Script],
     )
-    .by(Interpreter(Tongue::Shell))
+    .by(Interpreter(Notation::Shell))
     .plus_options(),
     entry(
         "python pypy py ipython",
         "-c=code -m=module -W= -X= -V|--version:dry -h|--help:dry",
         &[Script],
     )
-    .by(Interpreter(Tongue::Script(Language::Python))),
+    .by(Interpreter(Notation::Script(Language::Python))),
     entry(
         "node nodejs",
         "-e|--eval=code -p|--print|-pe=code -r|--require= --import= --loader= --env-file= \
@@ -69,13 +68,13 @@ pub const PROGRAMS: &[Program] = &[
         ),
     ]),
     entry("perl", "-e|-E=code -i?inplace -n -p -M? -m? -I= -F? -C? -c:dry -v:dry", &[Script])
-        .by(Interpreter(Tongue::Script(Language::Perl))),
+        .by(Interpreter(Notation::Script(Language::Perl))),
     entry(
         "ruby",
         "-e=code -i?inplace -n -p -r= -I= -F? -C=folder -c:dry -v|--version:dry",
         &[Script],
     )
-    .by(Interpreter(Tongue::Script(Language::Ruby))),
+    .by(Interpreter(Notation::Script(Language::Ruby))),
     foreign("php", "-r=code -d= -c= -l:dry -v|--version:dry -S=dry", "php"),
     foreign("lua luajit", "-e=code -l=", "lua"),
     foreign("Rscript", "-e=code", "r"),

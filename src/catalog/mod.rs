@@ -18,7 +18,7 @@ mod wrappers;
 
 pub(crate) use self::{
     description::{Described, Description, Place},
-    handler::{Builtin, Git, Handler, Language, Printer, Tongue, Transfer},
+    handler::{Builtin, Git, Handler, Language, Notation, Printer, Transfer},
     index::program,
     program::{Opt, Program, Role, Takes},
 };

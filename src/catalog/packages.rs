@@ -2,13 +2,12 @@
 
 use super::{
     Handler::{Package, Runner, Task},
-    Language, Program,
+    Language, Notation, Program,
     Role::*,
-    Tongue,
     program::entry,
 };
 
-const PYTHON: super::Handler = Runner(Tongue::Script(Language::Python));
+const PYTHON: super::Handler = Runner(Notation::Script(Language::Python));
 const PACKAGE_OPTIONS: &str = "-p|--package= -c|--call=line -y|--yes --registry= --cache=";
 const UV_OPTIONS: &str = "--with= --with-requirements= --from= -p|--python= --project= \
     --directory=folder --package= --extra= --group= --env-file= --index= --index-url= \

@@ -1,6 +1,6 @@
 //! One entry of the catalog: a program or subcommand, its options, and the roles of its words.
 
-use super::{Handler, Tongue};
+use super::{Handler, Notation};
 
 /// Only what bears on a verdict is listed: options that take a value, have a role, or have
 /// several spellings.
@@ -180,10 +180,10 @@ impl Program {
     }
 
     /// The language of the scripts that it runs.
-    pub fn tongue(&self) -> Option<Tongue> {
+    pub fn notation(&self) -> Option<Notation> {
         match self.handler? {
-            Handler::Interpreter(tongue) | Handler::Runner(tongue) => Some(tongue),
-            _ => self.subcommand("run")?.0.tongue(),
+            Handler::Interpreter(notation) | Handler::Runner(notation) => Some(notation),
+            _ => self.subcommand("run")?.0.notation(),
         }
     }
 

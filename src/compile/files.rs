@@ -13,6 +13,7 @@ use crate::{
     host::Host,
     limits, path,
     pattern::{self, Pattern},
+    redact,
     text::Text,
 };
 
@@ -86,6 +87,9 @@ impl<'a> Loader<'a> {
 
     /// Adds a source, and returns its number. Without `text`, it is read.
     pub fn load(&mut self, target: &Target, text: Option<String>) -> Result<usize, Failure> {
+        // A policy's own samples may look like credentials.
+        let is_policy = target.identity.extension().is_some_and(|ending| ending == "pf");
+        let may_be_secret = text.is_none() && !target.is_std() && !is_policy;
         let text = match text {
             Some(text) => Cow::Owned(text),
             None if target.is_std() => {
@@ -97,7 +101,9 @@ impl<'a> Loader<'a> {
             return Err(Failure::TooBig);
         }
         self.bytes_read += text.len();
-        self.sources.push(Source::new(&target.name, text));
+        let mut source = Source::new(&target.name, text);
+        source.secrecy = may_be_secret.then_some(redact::holds_credentials);
+        self.sources.push(source);
         self.paths.push(target.path.clone());
         Ok(self.sources.len() - 1)
     }

@@ -118,7 +118,7 @@ impl Compiler<'_> {
         let source = self.loader.sources[number].clone();
         let mut members = Vec::new();
         let mut line_start = 0;
-        for line in source.text().split_inclusive('\n') {
+        for line in source.text().split_inclusive(['\n', '\r']) {
             let (start, text) = (line_start + line.len() - line.trim_start().len(), line.trim());
             line_start += line.len();
             if !text.is_empty() && !text.starts_with('#') {

@@ -191,6 +191,19 @@ pub struct Diagnostics {
 impl Diagnostics {
     /// `sources` is what [`Span::file`] indexes.
     pub(crate) fn new(mut list: Vec<Diagnostic>, sources: &[Source]) -> Self {
+        for (file, source) in sources.iter().enumerate().filter(|(_, source)| source.is_secret()) {
+            let quotes =
+                |found: &mut Diagnostic| found.labels.iter().any(|it| it.span.file() == file);
+            let worst = list.extract_if(.., quotes).map(|found| found.severity).max();
+            let message = format!(
+                "`{}` has faults, which are not shown as it holds credentials",
+                source.name
+            );
+            let advice = "name another file; to guard this one, write a `read` rule for its path";
+            list.extend(
+                worst.map(|worst| Diagnostic::new(worst, "secret-file", message).advice(advice)),
+            );
+        }
         for label in list.iter_mut().flat_map(|diagnostic| &mut diagnostic.labels) {
             label.file = sources.get(label.span.file()).cloned();
         }

@@ -48,6 +48,8 @@ pub(crate) struct Source {
     /// As shown to people: a path, or `std:NAME`.
     pub name: Text,
     contents: Arc<Contents>,
+    /// Tells from a name and a text that they must not be shown. Only asked of what may be shown.
+    pub secrecy: Option<fn(&str, &str) -> bool>,
 }
 
 #[derive(Debug)]
@@ -64,11 +66,17 @@ impl Source {
         if let Some(rest) = text.strip_prefix('\u{feff}') {
             text = Cow::Owned(rest.to_owned());
         }
-        Self { name: name.into(), contents: Arc::new(Contents { text, lines: OnceLock::new() }) }
+        let contents = Arc::new(Contents { text, lines: OnceLock::new() });
+        Self { name: name.into(), contents, secrecy: None }
     }
 
     pub fn text(&self) -> &str {
         &self.contents.text
+    }
+
+    /// Whether the file holds credentials, so that no part of it may be quoted.
+    pub fn is_secret(&self) -> bool {
+        self.secrecy.is_some_and(|is_secret| is_secret(&self.name, self.text()))
     }
 
     pub fn is_std(&self) -> bool {

@@ -158,7 +158,8 @@ impl<'a> View<'a> {
                 let mut facts = self.scene.facts.iter();
                 let is_current = |name: &Text| self.head.is_none() || name != BRANCH_FACT;
                 facts.any(|fact| is_current(&fact.0) && is_pair(fact))
-                    || self.head.filter(|_| key.matches(BRANCH_FACT)).is_some_and(|head| match head {
+                    || self.head.filter(|_| key.matches(BRANCH_FACT)).is_some_and(|head| match head
+                    {
                         Head::Branch(name) => takes(Some(name)),
                         Head::Detached => false,
                         Head::Unknown => true,

@@ -6,10 +6,9 @@ use smallvec::SmallVec;
 
 use super::{Passage, Ruling, Scene, Tally, branch, conditions::View, grant, ruling::Rulings};
 use crate::{
-    action::{Action, Effects},
-    decision::{Decision, Reason, Rule, RuleText},
+    action::Action,
+    decision::{self, Decision, Reason, Rule, RuleText},
     session::Session,
-    verdict::Verdict,
 };
 
 /// Stands in for a rule when code that does not parse meets none.
@@ -38,9 +37,13 @@ pub(crate) fn evaluate(
     let mut places: SmallVec<[(&RuleText, usize); 2]> = SmallVec::new();
     let mut logged: SmallVec<[usize; 2]> = SmallVec::new();
 
+    decision.actions.reserve(effects.actions.len());
     for (at, action) in effects.actions.iter().enumerate() {
         let passage = judge(scene, at, action, &tally);
-        decision.verdict = decision.verdict.max(passage.rulings.decisive().verdict);
+        let Ruling { verdict, row } = passage.rulings.decisive();
+        let rule = row.map(|row| table.rows[row].rule.clone());
+        let judged = decision::Action { effects: effects.clone(), index: at, verdict, rule };
+        decision.verdict = decision.verdict.max(verdict);
         decision.granted &= passage.granted;
 
         let mut previous = None;
@@ -56,10 +59,12 @@ pub(crate) fn evaluate(
                 }
                 Err(gap) => {
                     places.insert(gap, (&rule.0, decision.reasons.len()));
-                    decision.reasons.push(reason(verdict, rule, action, effects));
+                    let (rule, action) = (rule.clone(), judged.clone());
+                    decision.reasons.push(Reason { verdict, rule, action, more: 0 });
                 }
             }
         }
+        decision.actions.push(judged);
         logged.extend(passage.matched.iter().copied().filter(|&row| table.rows[row].log));
         tally.record(scene, session, at, &passage);
         record(passage);
@@ -114,15 +119,4 @@ fn descend<'a>(scene: &Scene<'a>, mut view: View<'a>) -> Passage {
     let granted =
         rulings.decisive().row.is_some_and(|row| grant::covers(&view, &scene.table.rows[row]));
     Passage { matched, rulings, granted }
-}
-
-fn reason(verdict: Verdict, rule: &Rule, action: &Action, effects: &Effects) -> Reason {
-    Reason {
-        verdict,
-        rule: rule.clone(),
-        kind: action.kind,
-        subject: effects.shown_subject(action),
-        script: effects.script_line(action),
-        more: 0,
-    }
 }

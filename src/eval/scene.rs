@@ -1,5 +1,7 @@
 //! A call as the rules see it.
 
+use std::sync::Arc;
+
 use super::lineage::Lineage;
 use crate::{action::Effects, call::Call, pattern::Folders, table::Table, text::Text};
 
@@ -7,7 +9,7 @@ use crate::{action::Effects, call::Call, pattern::Folders, table::Table, text::T
 pub(crate) struct Scene<'a> {
     pub table: &'a Table,
     pub call: &'a Call,
-    pub effects: &'a Effects,
+    pub effects: &'a Arc<Effects>,
     pub(super) facts: &'a [(Text, Text)],
     pub(super) lineage: Lineage<'a>,
 }
@@ -16,7 +18,7 @@ impl<'a> Scene<'a> {
     pub fn new(
         table: &'a Table,
         call: &'a Call,
-        effects: &'a Effects,
+        effects: &'a Arc<Effects>,
         facts: &'a [(Text, Text)],
     ) -> Self {
         Self { table, call, effects, facts, lineage: Lineage::new(&effects.commands) }

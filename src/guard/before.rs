@@ -48,8 +48,9 @@ impl Guard {
         let (happening, verdict, message) = if self.settings.is_shadow {
             (Happening::Shadowed, Verdict::Warn, shadowed(&decision))
         } else {
-            let message =
-                format!("This call is blocked, as toolpf could not judge it: {cause}\nTell the user.");
+            let message = format!(
+                "This call is blocked, as toolpf could not judge it: {cause}\nTell the user."
+            );
             (Happening::Refused, Verdict::Block, message)
         };
         let (guard, failure) = (self.clone(), decision.clone());
@@ -128,7 +129,9 @@ impl<'a> Cycle<'a> {
             return Decision::failure(cause);
         }
         let host = self.witness.as_ref().map(|witness| witness as &dyn Host);
-        self.guard.layers().decide(&self.request.call, &context(host, &self.facts).session(counters))
+        self.guard
+            .layers()
+            .decide(&self.request.call, &context(host, &self.facts).session(counters))
     }
 
     fn settled(&self, decision: Decision, counters: Session) -> (Decision, Course, Session) {
@@ -191,10 +194,13 @@ impl<'a> Cycle<'a> {
         let subject = self.names().ok().and_then(|names| {
             subject(&names.delivery.key, decision, &self.facts, self.witness.as_ref())
         });
-        let can_ask = self.guard.settings.can_ask && self.request.event().is_none_or(Event::can_ask);
+        let can_ask =
+            self.guard.settings.can_ask && self.request.event().is_none_or(Event::can_ask);
         match subject.as_deref().and_then(|subject| self.spend_approval(subject)) {
             Some(refusal) => Course::Released(refusal),
-            None if decision.verdict() == Verdict::Ask && can_ask => Course::Asked(subject),
+            None if decision.verdict() == Verdict::Ask && can_ask && !decision.is_mistyped() => {
+                Course::Asked(subject)
+            }
             None => Course::Refused(subject),
         }
     }

@@ -56,15 +56,19 @@ impl Layers {
         let builder = || {
             // Protected even while absent: creating either file would change the policy.
             let protected = [state, user, Some(&own)].into_iter().flatten();
-            protected
-                .fold(Policy::builder().loader(&Machine).workspace(workspace), PolicyBuilder::protect)
+            protected.fold(
+                Policy::builder().loader(&Machine).workspace(workspace),
+                PolicyBuilder::protect,
+            )
         };
         let alone =
             |policy: Result<_, _>| Self(policy.map_err(|errors| Broken { errors, rest: None }));
         match rules {
             Rules::Compiled(policy) => return Self(Ok(policy.clone())),
             Rules::File(file) => return alone(builder().file(file).build()),
-            Rules::Text(text) => return alone(builder().source(own.to_string_lossy(), text).build()),
+            Rules::Text(text) => {
+                return alone(builder().source(own.to_string_lossy(), text).build());
+            }
             Rules::Usual => {}
         }
         let user = user.filter(|file| exists(file));

@@ -1,6 +1,7 @@
 //! The whole cycle around a decision: layers, facts, sessions, approvals, the ledger and a deadline.
 
 mod after;
+#[allow(missing_docs, reason = "only `internal` exports it")]
 pub mod approval;
 mod before;
 mod builder;
@@ -10,9 +11,11 @@ mod hook;
 mod judgement;
 mod layers;
 mod linked;
+#[allow(missing_docs, reason = "only `internal` exports it")]
 pub mod past;
 pub mod project;
 mod request;
+#[allow(missing_docs, reason = "only `internal` exports it")]
 pub mod store;
 mod subject;
 

@@ -7,6 +7,7 @@ use std::{
 
 use crate::host::Host;
 
+/// The name of a project's policy, in its root.
 pub const POLICY_FILE: &str = "policy.pf";
 
 /// `path` from the current folder, with no `.` or `..` left in it.

@@ -84,6 +84,7 @@ pub(super) fn subject(
 fn add_action(digest: &mut Digest, action: &Action) {
     let (url, content) = (action.url.as_deref(), action.content.as_deref());
     digest.all([action.kind.name(), &action.subject, url.unwrap_or(""), content.unwrap_or("")]);
+    digest.add(action.method.as_deref().unwrap_or(""));
     digest.add([action.recursive, action.remote].map(u8::from));
 }
 

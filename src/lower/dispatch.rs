@@ -10,7 +10,7 @@ use super::{
 use crate::{
     action::{Effects, Kind, cause},
     call::Call,
-    catalog::{Description, Handler, Tongue},
+    catalog::{Description, Handler, Notation},
     host::Host,
     text::Text,
 };
@@ -64,24 +64,24 @@ impl Readers for Dispatch<'_> {
     fn code(
         &self,
         sink: &mut Sink<'_>,
-        tongue: Tongue,
+        notation: Notation,
         source: &Source<'_>,
         run: &Run<'_>,
     ) -> Outcome {
         let by = Some(run.index);
         let unclear = || Outcome::unclear(Stream::unknown(Commands::new()));
-        match tongue {
-            Tongue::Shell => {
+        match notation {
+            Notation::Shell => {
                 sink.via(run, |sink| sink.child_process(|sink| shell::script(sink, source, run)))
             }
-            Tongue::Script(language) => {
+            Notation::Script(language) => {
                 sink.via(run, |sink| {
                     scripts::read(sink, language, source, by);
                     Outcome::default()
                 });
                 unclear()
             }
-            Tongue::Foreign(_) => {
+            Notation::Foreign(_) => {
                 sink.opaque(cause::LANGUAGE, by, Some(source.range));
                 unclear()
             }

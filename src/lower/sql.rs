@@ -4,7 +4,10 @@ use std::{borrow::Cow, ops::Range};
 
 use logos::{Lexer, Logos};
 
-use super::{line_ends::with_line_feeds, sink::{Arg, Dialect, Frame, Scoped, Shapes, Sink}};
+use super::{
+    line_ends::with_line_feeds,
+    sink::{Arg, Dialect, Frame, Scoped, Shapes, Sink},
+};
 use crate::{
     action::{Action, Kind},
     limits,

@@ -15,6 +15,7 @@ use crate::{
     eval::{self, Scene},
     lower::{self, Guarded},
     pattern::Folders,
+    redact::WITHHELD,
     report::Trace,
     session::Session,
     table::Table,
@@ -52,7 +53,7 @@ impl Policy {
     /// cannot be judged gets at least [`Ask`](crate::Verdict::Ask), with the cause.
     pub fn decide_with(&self, call: &Call, context: &Context<'_>) -> Decision {
         let decide = || {
-            let effects = self.lower(call, context);
+            let effects = Arc::new(self.lower(call, context));
             let scene = Scene::new(&self.compiled.table, call, &effects, &context.facts);
             eval::evaluate(&scene, context.session.unwrap_or(&NO_SESSION), drop).0
         };
@@ -106,7 +107,10 @@ impl Policy {
 
     /// The decision table, laid out for people.
     pub fn table(&self) -> impl fmt::Display {
-        &self.compiled.table
+        let sources = self.compiled.sources.iter();
+        let withheld: Vec<_> =
+            sources.map(|source| source.is_secret().then_some(WITHHELD)).collect();
+        Printed { table: &self.compiled.table, withheld }
     }
 
     fn lower(&self, call: &Call, context: &Context<'_>) -> Effects {
@@ -125,6 +129,17 @@ impl fmt::Debug for Policy {
             .field("sources", &sources)
             .field("rules", &self.rules().count())
             .finish()
+    }
+}
+
+struct Printed<'a> {
+    table: &'a Table,
+    withheld: Vec<Option<&'static str>>,
+}
+
+impl fmt::Display for Printed<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.table.print(f, &self.withheld)
     }
 }
 

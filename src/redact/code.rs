@@ -31,6 +31,7 @@ pub fn find(text: &str, sought: Sought, found: &mut Found) {
 }
 
 /// Finds those that it spells if it is Python or JavaScript.
+#[cfg(feature = "guard")]
 pub fn find_in_script(text: &str, sought: Sought, found: &mut Found) {
     for [program, option] in [["python3", "-c"], ["node", "-e"]] {
         read(text, Op::exec([program, option, text]), sought, 0, found);
@@ -98,7 +99,8 @@ fn quoted_commands(spelling: &Spelling<'_>) -> Vec<Range<usize>> {
     let commands = &spelling.effects.commands;
     let mut wraps = vec![false; commands.len()];
     commands.iter().filter_map(|command| command.via).for_each(|via| wraps[via] = true);
-    let own = spelling.commands().filter(|(number, at, _)| spelling.is_whole(at.code) && !wraps[*number]);
+    let own =
+        spelling.commands().filter(|(number, at, _)| spelling.is_whole(at.code) && !wraps[*number]);
     let mut places: Vec<_> = own
         .flat_map(|(_, at, words)| words.iter().map(|word| (at.code, word)))
         .filter(|(_, (word, _))| word.contains(' ') && passwords::names_a_program(word))
@@ -121,7 +123,8 @@ fn unread_lines(spelling: &Spelling<'_>, sought: Sought, found: &mut Found) -> V
     let bodies = || spelling.effects.spelt.iter().flat_map(|spelt| &spelt.texts);
     let opens_heredoc = |line: &str| {
         let delimiter = line.split_once("<<").map(|(_, rest)| rest.trim_start_matches(['-', ' ']));
-        delimiter.is_some_and(|it| it.starts_with(|it: char| it.is_alphabetic() || "'\"\\".contains(it)))
+        delimiter
+            .is_some_and(|it| it.starts_with(|it: char| it.is_alphabetic() || "'\"\\".contains(it)))
     };
     let mut unread = Vec::new();
     for (start, line) in lines(text) {
@@ -131,7 +134,8 @@ fn unread_lines(spelling: &Spelling<'_>, sought: Sought, found: &mut Found) -> V
         }
         if sought == Sought::Contents
             && opens_heredoc(line)
-            && !bodies().any(|(_, body)| spelling.is_whole(body.code) && body.range.start == end + 1)
+            && !bodies()
+                .any(|(_, body)| spelling.is_whole(body.code) && body.range.start == end + 1)
         {
             found.bodies.push(end + 1..text.len());
             break;

@@ -116,14 +116,15 @@ fn find_printed(
             continue;
         }
         for (word, range) in words {
-            found.words.extend(match spelling.text_of(origin.code, range) {
+            let places = match spelling.text_of(origin.code, range) {
                 Some(text) => spelling.lift(origin.code, text),
                 None => {
                     let spelt = spelling.code(origin.code).get(range.clone());
                     found.note_variables(spelt.unwrap_or_default());
                     spelling.anywhere(word)
                 }
-            });
+            };
+            found.words.extend(places);
         }
     }
 }
@@ -134,7 +135,10 @@ fn starts_line(spelling: &Spelling<'_>, text: &Origin) -> bool {
 }
 
 /// The commands on the line that opens a heredoc or holds a here-string.
-fn opened_by<'a>(spelling: &Spelling<'a>, text: &'a Origin) -> impl Iterator<Item = usize> + use<'a> {
+fn opened_by<'a>(
+    spelling: &Spelling<'a>,
+    text: &'a Origin,
+) -> impl Iterator<Item = usize> + use<'a> {
     let before = spelling.code(text.code).get(..text.range.start).unwrap_or_default();
     let start = before.strip_suffix('\n').unwrap_or(before).rfind('\n').map_or(0, |at| at + 1);
     let is_there = move |origin: &Origin| {
@@ -145,7 +149,13 @@ fn opened_by<'a>(spelling: &Spelling<'a>, text: &'a Origin) -> impl Iterator<Ite
 
 /// Whether `text` is run as code, with no file between.
 fn is_run(effects: &Effects, text: &str) -> bool {
-    effects.codes.iter().any(|code| code.file.is_none() && *code.text == *text)
+    let spells = |code: usize, kind: Kind| {
+        let origins = effects.actions.iter().filter(|action| action.kind == kind);
+        origins.filter_map(|action| action.origin.as_ref()).any(|origin| origin.code == code)
+    };
+    let is_patch = |code| spells(code, Kind::Write) && !spells(code, Kind::Exec);
+    let mut codes = effects.codes.iter().enumerate();
+    codes.any(|(at, code)| code.file.is_none() && *code.text == *text && !is_patch(at))
         || evaluates(effects, text)
 }
 

@@ -80,7 +80,9 @@ const FILES: &[&str] =
 /// Whether a file of this name holds credentials, whatever its lines look like.
 pub fn is_credential_file(file: &str) -> bool {
     let name = path::file_name(file);
-    let is_kind = |kind: &&str| name.strip_prefix(kind).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    let is_kind = |kind: &&str| {
+        name.strip_prefix(kind).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
     FILES.iter().any(is_kind)
         || [".env", ".pem", ".key"].iter().any(|ending| name.ends_with(ending))
         || name.starts_with("id_") && !name.contains('.')
@@ -260,4 +262,3 @@ pub fn find_assigned(text: &str, found: &mut Found) {
         }
     }
 }
-

@@ -61,18 +61,6 @@ impl Listing {
         offset(range.start)..offset(range.end)
     }
 
-    /// The texts that are withheld within `range` of `code`.
-    pub fn withheld<'a>(&'a self, code: &'a str, range: Range<usize>) -> impl Iterator<Item = &'a str> {
-        let first = self.withheld.partition_point(|(place, _)| place.end <= range.start);
-        let places = self.withheld[first..].iter().take_while(move |(it, _)| it.start < range.end);
-        places.filter_map(|(place, _)| code.get(place.clone()))
-    }
-
-    /// Whether the byte at `offset` of the code is withheld.
-    pub fn hides(&self, offset: usize) -> bool {
-        self.last_before(offset + 1).is_some_and(|(place, _)| offset < place.end)
-    }
-
     fn last_before(&self, offset: usize) -> Option<&(Range<usize>, usize)> {
         let count = self.withheld.partition_point(|(place, _)| place.start < offset);
         self.withheld.get(count.checked_sub(1)?)

@@ -8,11 +8,13 @@ mod credentials;
 mod found;
 mod listing;
 mod passwords;
+#[cfg(feature = "guard")]
 mod redactor;
 mod spelling;
 mod subject;
 mod unquoted;
 
+#[cfg(feature = "guard")]
 pub use self::redactor::Redactor;
 pub(crate) use self::{
     credentials::holds_credentials,

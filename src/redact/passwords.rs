@@ -123,11 +123,13 @@ impl Given {
         let next = |at: usize| words.get(at + 1).map(|_| (at + 1, 0));
         match self {
             Value(options) => {
-                let value = |(at, word): (usize, &str)| {
-                    match options.split(' ').filter_map(|it| value_start(word, it)).min()? {
-                        end if end == word.len() => next(at),
-                        start => Some((at, start)),
-                    }
+                let value = |(at, word): (usize, &str)| match options
+                    .split(' ')
+                    .filter_map(|it| value_start(word, it))
+                    .min()?
+                {
+                    end if end == word.len() => next(at),
+                    start => Some((at, start)),
                 };
                 all.filter_map(value).collect()
             }
@@ -145,7 +147,7 @@ impl Given {
             Last => operands.map(|(at, _)| (at, 0)).next_back().into_iter().collect(),
             Setting => operands
                 .filter(|(_, word)| is_credential_name(word))
-                .filter_map(|(at, _)| next(at))
+                .filter_map(|(at, _)| next(at).filter(|&(next, _)| !words[next].starts_with("--")))
                 .collect(),
         }
     }
@@ -200,9 +202,8 @@ pub fn is_login<'a>(words: impl IntoIterator<Item = &'a str>) -> bool {
 /// Its words are no longer in order, so which one cannot be told.
 pub fn may_be_loose_in(command: &Command) -> bool {
     let bare = || command.flags.iter().filter(|flag| flag.value.is_none());
-    let words = || {
-        command.operands.iter().chain(bare().map(|flag| &flag.name)).map(|word| word.as_str())
-    };
+    let words =
+        || command.operands.iter().chain(bare().map(|flag| &flag.name)).map(|word| word.as_str());
     // An option that is not known is taken for a cluster if it has one dash.
     let is_bare = |option: &str| {
         let start = if option.starts_with("--") { option } else { &option[..2] };

@@ -64,6 +64,7 @@ impl Default for Redactor {
 }
 
 impl Redactor {
+    /// One for each call, as it remembers what it has withheld.
     pub fn new() -> Self {
         Self { words: Vec::new(), kept: String::new(), budget: BUDGET, has_withheld: false }
     }
@@ -149,7 +150,9 @@ impl Redactor {
                 let clean = |(name, value): (&String, _)| {
                     let field = match name.as_str() {
                         "value" => alias.unwrap_or(name),
-                        name if EDIT_FIELDS.contains(&name) && fields.contains_key("op") => "content",
+                        name if EDIT_FIELDS.contains(&name) && fields.contains_key("op") => {
+                            "content"
+                        }
                         name => name,
                     };
                     (name.clone(), self.value(field, value))
@@ -193,7 +196,11 @@ impl Redactor {
         let clean = words.iter().zip(offsets).map(|(word, offsets)| {
             let index = |edge: usize| offsets.partition_point(|&at| at < edge);
             let own = |places: &[Range<usize>]| {
-                places.iter().map(|it| index(it.start)..index(it.end)).filter(|it| !it.is_empty()).collect()
+                places
+                    .iter()
+                    .map(|it| index(it.start)..index(it.end))
+                    .filter(|it| !it.is_empty())
+                    .collect()
             };
             let mut found = Found {
                 words: own(&in_line.words),
@@ -209,7 +216,8 @@ impl Redactor {
     fn string(&mut self, field: &str, text: &str) -> String {
         let field = field.to_ascii_lowercase().replace(['_', '-'], "");
         let is = |fields: &[&str]| fields.contains(&field.as_str());
-        let is_code = (is(SHELL_FIELDS) || is(SCRIPT_FIELDS) || is(QUERY_FIELDS)) && !is_patch(text);
+        let is_code =
+            (is(SHELL_FIELDS) || is(SCRIPT_FIELDS) || is(QUERY_FIELDS)) && !is_patch(text);
         let mut found = Found::default();
         let kept = keep_start(text, self.budget, &mut found.bodies);
         if is(CONTENT_FIELDS) || (!is_code && text.contains('\n')) {

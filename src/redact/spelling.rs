@@ -80,7 +80,13 @@ impl<'a> Spelling<'a> {
     }
 
     /// Where the text spells `value` from `start` on, if `range` of `code` spells all of it.
-    pub fn within(&mut self, code: usize, range: &Range<usize>, value: &str, start: usize) -> Places {
+    pub fn within(
+        &mut self,
+        code: usize,
+        range: &Range<usize>,
+        value: &str,
+        start: usize,
+    ) -> Places {
         let spelt = self.code(code).get(range.clone()).unwrap_or_default();
         if !self.spend(spelt.len() + value.len()) {
             return self.everything();

@@ -21,7 +21,9 @@ pub(crate) fn subject(effects: &Effects, action: &Action) -> Text {
     if let Some(command) = effects.command_of(action).filter(|_| action.kind == Kind::Exec) {
         let spelt = effects.spelling(action).and_then(|(code, range)| code.text.get(range));
         let is_as_typed = spelt == Some(shown.as_str());
-        if feeds_a_login(effects, command, action) || !is_as_typed && passwords::may_be_loose_in(command) {
+        if feeds_a_login(effects, command, action)
+            || !is_as_typed && passwords::may_be_loose_in(command)
+        {
             return without_arguments(command);
         } else if !is_as_typed {
             passwords::in_prose(&shown, 0..shown.len(), &mut found);

@@ -72,7 +72,7 @@ impl Action {
         self.rule.as_ref()
     }
 
-    fn found(&self) -> &action::Action {
+    pub(crate) fn found(&self) -> &action::Action {
         &self.effects.actions[self.index]
     }
 

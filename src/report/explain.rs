@@ -123,7 +123,7 @@ impl<'a> Page<'a> {
         });
         let labels = origins.take(codes.len()).enumerate().map(|(depth, origin)| {
             let (file, range) =
-                (self.trace.compiled.sources.len() + origin.code, origin.range.clone());
+                (self.trace.compiled.sources.len() + origin.code, self.trace.listed(origin));
             match depth {
                 0 => {
                     Label::primary(file, range).with_message(self.cause(action).unwrap_or_default())
@@ -191,7 +191,7 @@ impl<'a> Page<'a> {
             let (line, column) = self
                 .sources
                 .get(self.trace.compiled.sources.len() + origin.code)?
-                .position(origin.range.start);
+                .position(self.trace.listed(origin).start);
             Some(match (&code.file, &code.from) {
                 (Some(file), _) => format!(" at {}:{line}", Quoted(crate::path::file_name(file))),
                 (None, Some(_)) => format!(" at inline code {line}:{column}"),

@@ -7,6 +7,7 @@ use crate::{
     action::{Action, Implied},
     decision::{Decision, Rule},
     eval::Passage,
+    redact,
     text::unmarked,
     verdict::Verdict,
 };
@@ -113,12 +114,14 @@ impl Trace {
         let via = command.and_then(|command| self.effects.commands.get(command.via?));
         let origin = action.origin.as_ref().and_then(|origin| {
             let (code, source) = (self.effects.codes.get(origin.code)?, codes.get(origin.code)?);
-            let text = code.text.get(origin.range.clone()).unwrap_or_default();
+            let range = self.listed(origin);
+            let text =
+                self.listings().get(origin.code)?.text.get(range.clone()).unwrap_or_default();
             // Thousands of actions may share one long stretch of code.
             let text = unmarked(&text[..text.floor_char_boundary(1_000)]);
             Some(OriginJson {
                 file: code.file.as_deref().map(unmarked),
-                line: source.line_index(origin.range.start) + 1,
+                line: source.line_index(range.start) + 1,
                 text,
             })
         });
@@ -134,7 +137,7 @@ impl Trace {
         });
         ActionJson {
             kind: action.kind.name(),
-            subject: unmarked(&self.effects.shown_subject(action)),
+            subject: unmarked(&redact::subject(&self.effects, action)),
             by: command.map(|command| unmarked(&command.program)),
             via: via.map(|command| unmarked(&command.program)),
             recursive: action.recursive,

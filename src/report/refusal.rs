@@ -5,7 +5,8 @@ use std::fmt;
 
 use crate::{
     decision::{Decision, Reason},
-    text::{Quoted, is_deceptive},
+    redact,
+    text::{Quoted, escaped, is_deceptive},
     verdict::Verdict,
 };
 
@@ -17,6 +18,7 @@ impl fmt::Display for Decision {
         let opening = match self.verdict {
             Verdict::Pass => return Ok(()),
             Verdict::Warn => "Policy warning: this call is allowed, but a rule objects to it.",
+            Verdict::Ask if self.is_mistyped() => "This call was not run, as it does not parse.",
             Verdict::Ask => "This call needs a person's approval.",
             Verdict::Block if self.declined => "A person declined this call.",
             Verdict::Block => "This call is blocked.",
@@ -34,6 +36,17 @@ impl fmt::Display for Decision {
 }
 
 impl Decision {
+    /// Whether all that stops the call is a syntax error in its own text. That is the agent's to
+    /// mend, and nothing to ask a person about.
+    pub(crate) fn is_mistyped(&self) -> bool {
+        let is_slip = |reason: &Reason| {
+            let (effects, action) = (&reason.action.effects, reason.action.found());
+            reason.rule.line() == 0 && !action.scripted && effects.remark(action).is_some()
+        };
+        let mut refusing = self.reasons.iter().filter(|reason| reason.verdict.refuses());
+        self.verdict == Verdict::Ask && self.error.is_none() && refusing.all(is_slip)
+    }
+
     /// What a refusal says of its cause before the objections, and of the next step after them.
     fn framing(&self) -> Option<(&'static str, &'static str)> {
         const DECIDED: &str = "That is a policy decision, not a tool failure.";
@@ -43,6 +56,8 @@ impl Decision {
             |reason: &Reason| reason.rule.instead().or(reason.rule.try_command()).is_some();
         if !self.verdict.refuses() {
             None
+        } else if self.is_mistyped() {
+            Some(("That is no policy decision.", "Mend it, and send it again."))
         } else if self.error.is_some() && !self.declined && refusing.peek().is_none() {
             Some((
                 "No rule refused it, but it could not be checked.",
@@ -64,10 +79,9 @@ impl Decision {
     /// The message without the sentences that address the agent: what to show the person who
     /// answers an [`Ask`](Verdict::Ask).
     pub fn objections(&self) -> String {
-        let error = self
-            .error
-            .iter()
-            .map(|cause| format!("The call could not be judged: {}", Indented(cause)));
+        let error = self.error.iter().map(|cause| {
+            format!("The call could not be judged: {}", Indented(&redact::prose(cause)))
+        });
         let reasons = self.reasons.iter().take(MOST_REASONS).map(Reason::to_string);
         let more = self.reasons.len().saturating_sub(MOST_REASONS);
         let more = (more > 0).then(|| format!("{more} more rules object."));
@@ -83,18 +97,22 @@ impl fmt::Display for Reason {
             Verdict::Ask => "asks about",
             Verdict::Warn | Verdict::Pass => "warns about",
         };
+        let (effects, action) = (&self.action.effects, self.action.found());
         write!(
             f,
             "Rule {} {verb} {} {}",
             Indented(&self.rule.to_string()),
-            self.kind.name(),
-            Quoted(&self.subject)
+            action.kind.name(),
+            Quoted(&redact::subject(effects, action))
         )?;
-        if let Some((script, line)) = &self.script {
-            write!(f, " at line {line} of {}", Quoted(script))?;
+        if let Some((script, line)) = effects.script_line(action) {
+            write!(f, " at line {line} of {}", Quoted(&script))?;
         }
         if self.more > 0 {
             write!(f, " and {} more", self.more)?;
+        }
+        if let Some(remark) = effects.remark(action) {
+            write!(f, "\n  {:8} {}", "note:", escaped(&redact::prose(&remark)))?;
         }
         let rule = &self.rule;
         for (name, text, remark) in [

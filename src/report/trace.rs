@@ -1,14 +1,19 @@
 //! The record of how a call was judged.
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use crate::{
-    action::{Action, Code, Effects, Implied},
+    action::{Action, Code, Effects, Implied, Origin},
     call::Call,
     compile::Compiled,
     decision::{Decision, Rule},
     diagnostic::Source,
     eval::{self, Passage, Scene, Tally},
+    redact::{self, Listing},
     session::Session,
     table::Row,
     text::{DEEP, Quoted, Text, UNKNOWN, WILD, unmarked},
@@ -23,10 +28,11 @@ pub struct Trace {
     pub(super) compiled: Arc<Compiled>,
     call: Call,
     facts: Vec<(Text, Text)>,
-    pub(super) effects: Effects,
+    pub(super) effects: Arc<Effects>,
     passages: Vec<Passage>,
     pub(super) tally: Tally,
     decision: Decision,
+    listings: Arc<OnceLock<Vec<Listing>>>,
 }
 
 /// The part that a matching rule played for one action.
@@ -50,7 +56,7 @@ impl Trace {
         facts: &[(Text, Text)],
         session: &Session,
     ) -> Self {
-        let mut passages = Vec::new();
+        let (effects, mut passages) = (Arc::new(effects), Vec::new());
         let scene = Scene::new(&compiled.table, call, &effects, facts);
         let (decision, tally) = eval::evaluate(&scene, session, |passage| passages.push(passage));
         Self {
@@ -61,6 +67,7 @@ impl Trace {
             passages,
             tally,
             decision,
+            listings: Arc::default(),
         }
     }
 
@@ -96,22 +103,32 @@ impl Trace {
         Scene::new(&self.compiled.table, &self.call, &self.effects, &self.facts)
     }
 
-    /// The call's code and scripts, as files to point into.
+    /// The call's code and scripts, without their credentials.
+    pub(super) fn listings(&self) -> &[Listing] {
+        self.listings.get_or_init(|| Listing::all(&self.effects.codes))
+    }
+
+    /// Where `origin` lies in its listing.
+    pub(super) fn listed(&self, origin: &Origin) -> Range<usize> {
+        self.listings().get(origin.code).map_or(0..0, |listing| listing.range(&origin.range))
+    }
+
+    /// The listings, as files to point into.
     pub(super) fn code_sources(&self) -> Vec<Source> {
-        let source = |code: &Code| {
+        let source = |(code, listing): (&Code, &Listing)| {
             let name = match (&code.file, &code.from) {
                 (Some(file), _) => unmarked(file),
                 (None, Some(_)) => "inline code".into(),
                 (None, None) => "call".into(),
             };
             // Each stand-in has the size of what it replaces, so that offsets hold.
-            let text = code.text.replace([UNKNOWN, WILD, DEEP], "?");
+            let text = listing.text.replace([UNKNOWN, WILD, DEEP], "?");
             Source::new(
                 &name,
                 text.strip_prefix('\u{feff}').map(|rest| format!("   {rest}")).unwrap_or(text),
             )
         };
-        self.effects.codes.iter().map(source).collect()
+        self.effects.codes.iter().zip(self.listings()).map(source).collect()
     }
 
     pub(super) fn role(&self, passage: &Passage, number: usize) -> Role {
@@ -156,7 +173,7 @@ impl Trace {
             .chain(implied)
             .collect();
         let summary =
-            format!("{} {}", action.kind.name(), Quoted(&self.effects.shown_subject(action)));
+            format!("{} {}", action.kind.name(), Quoted(&redact::subject(&self.effects, action)));
         if notes.is_empty() { summary } else { format!("{summary} ({})", notes.join(", ")) }
     }
 }

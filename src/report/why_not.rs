@@ -17,11 +17,11 @@ struct Finding<'a> {
     passage: &'a Passage,
     at: usize,
     row: usize,
-    fate: Fate,
+    progress: Progress,
 }
 
 #[derive(Clone, Copy)]
-enum Fate {
+enum Progress {
     Matched,
     /// This quick row ended evaluation first.
     Unreached(usize),
@@ -59,7 +59,7 @@ impl Trace {
                 passage,
                 at,
                 row,
-                fate: self.fate(&scene, at, action, passage, row),
+                progress: self.progress(&scene, at, action, passage, row),
             })
             .collect();
 
@@ -83,24 +83,24 @@ impl Trace {
         })
     }
 
-    fn fate(
+    fn progress(
         &self,
         scene: &Scene<'_>,
         at: usize,
         action: &Action,
         passage: &Passage,
         row: usize,
-    ) -> Fate {
+    ) -> Progress {
         if passage.matched.contains(&row) {
-            return Fate::Matched;
+            return Progress::Matched;
         }
         let mut view = scene.view(at, action, &self.tally);
         let earlier = passage.matched.iter().copied().take_while(|&earlier| earlier < row);
         earlier.clone().for_each(|earlier| view.tag(self.row(earlier)));
         match view.obstacle(self.row(row)) {
-            Some(Obstacle::Condition(condition)) => Fate::Failed(condition.span),
-            Some(Obstacle::UnresolvedPath(condition)) => Fate::UnresolvedPath(condition.span),
-            None => Fate::Unreached(earlier.last().unwrap_or(row)),
+            Some(Obstacle::Condition(condition)) => Progress::Failed(condition.span),
+            Some(Obstacle::UnresolvedPath(condition)) => Progress::UnresolvedPath(condition.span),
+            None => Progress::Unreached(earlier.last().unwrap_or(row)),
         }
     }
 
@@ -109,15 +109,15 @@ impl Trace {
         let point =
             |span: Span, text: &str| Label::primary(span.file(), span.range()).with_message(text);
         let mut labels = page.origin_labels(finding.action);
-        match finding.fate {
-            Fate::Matched => {
+        match finding.progress {
+            Progress::Matched => {
                 labels.push(point(row.head, &page.part_played(finding.passage, finding.row)))
             }
-            Fate::Failed(condition) => labels.push(point(condition, "this condition fails")),
-            Fate::UnresolvedPath(condition) => {
+            Progress::Failed(condition) => labels.push(point(condition, "this condition fails")),
+            Progress::UnresolvedPath(condition) => {
                 labels.push(point(condition, "a `pass` on a path never matches an unresolved path"))
             }
-            Fate::Unreached(quick) => {
+            Progress::Unreached(quick) => {
                 let quick = self.row(quick).head;
                 labels.push(
                     Label::secondary(quick.file(), quick.range())
@@ -134,11 +134,11 @@ impl Trace {
     fn entry(&self, finding: &Finding<'_>) -> Entry {
         let spelt =
             |span: Span| Some(span.of(self.compiled.sources.get(span.file())?.text()).to_owned());
-        let (result, condition) = match finding.fate {
-            Fate::Matched => ("matched", None),
-            Fate::Unreached(_) => ("unreached", None),
-            Fate::Failed(span) => ("failed", spelt(span)),
-            Fate::UnresolvedPath(span) => ("unresolved", spelt(span)),
+        let (result, condition) = match finding.progress {
+            Progress::Matched => ("matched", None),
+            Progress::Unreached(_) => ("unreached", None),
+            Progress::Failed(span) => ("failed", spelt(span)),
+            Progress::UnresolvedPath(span) => ("unresolved", spelt(span)),
         };
         Entry { action: finding.at, result, condition }
     }

@@ -3,10 +3,15 @@
 use std::{fmt, sync::Arc};
 
 use super::{Check, Condition, Kinds, Row, Table};
-use crate::pattern::{Patterns, SharedTable};
+use crate::pattern::{Pattern, Patterns, SharedTable};
 
-impl fmt::Display for Table {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Table {
+    /// `withheld` gives what to print in place of the members that come from a source.
+    pub fn print(&self, f: &mut fmt::Formatter<'_>, withheld: &[Option<&str>]) -> fmt::Result {
+        let show = |member: &Pattern| match withheld.get(member.span.file()) {
+            Some(Some(stand_in)) => (*stand_in).to_owned(),
+            _ => member.to_string(),
+        };
         let header = ["#", "rule", "does", "kinds", "when"].map(String::from);
         let rows = self.rows.iter().enumerate().map(|(number, row)| {
             let when: Vec<_> =
@@ -37,8 +42,7 @@ impl fmt::Display for Table {
             writeln!(f, "\n<name>[N] is the first N members of:")?;
         }
         for table in tables {
-            let members: Vec<_> =
-                table.members.get().into_iter().flatten().map(ToString::to_string).collect();
+            let members: Vec<_> = table.members.get().into_iter().flatten().map(show).collect();
             writeln!(f, "{} {{ {} }}", table.name, members.join(", "))?;
         }
         Ok(())

@@ -1,13 +1,6 @@
 //! A harness that links the crate gets the guard that the hook is.
 
-use std::{
-    io,
-    path::Path,
-    sync::mpsc,
-    sync::Mutex,
-    thread,
-    time::Duration,
-};
+use std::{io, path::Path, sync::Mutex, sync::mpsc, thread, time::Duration};
 
 use serde_json::{Value, json};
 use toolpf::{
@@ -176,7 +169,8 @@ fn a_host_that_hangs_gets_the_call_refused_at_the_deadline() {
     }
     let (_never, waiting) = mpsc::channel();
     let builder = Guard::builder("/app").policy_text("pass all").in_memory();
-    let guard = builder.host(Stuck(waiting.into())).deadline(Some(Duration::from_millis(50))).build();
+    let guard =
+        builder.host(Stuck(waiting.into())).deadline(Some(Duration::from_millis(50))).build();
     let judgement = shell(&guard, "sh run.sh");
     assert_eq!(judgement.verdict(), Verdict::Block);
     assert!(judgement.to_string().contains("deadline of 50ms"), "{judgement}");
@@ -249,7 +243,7 @@ fn a_decision_gives_its_actions_as_data() {
     assert_eq!(
         serde_json::to_value(delete).unwrap(),
         json!({
-            "kind": "delete", "subject": "/srv/data", "by": "rm", "via": "sh",
+            "kind": "delete", "subject": "/srv/data", "by": "rm", "via": "tidy.sh",
             "origin": {"file": rig.project().join("tidy.sh"), "line": 2},
             "recursive": true, "unresolved": false, "remote": false, "implied": false,
             "verdict": "block", "rule": {"label": "keep", "source": "policy.pf", "line": 2},

@@ -108,7 +108,7 @@ fn commands_lose_their_secrets() {
         (r#"ruby -e 'File.write("a", "hunter2")'"#, r#"ruby -e 'File.write("a", "[withheld]")'"#),
         (
             "python3 <<EOF\nt = '''\nhunter2\n'''\nPath('a').write_text(t)\nEOF",
-            "python3 <<EOF\nt = '''[withheld]'''\nPath('a').write_text(t)\nEOF",
+            "python3 <<EOF\nt = '''\n[withheld]\n'''\nPath('a').write_text(t)\nEOF",
         ),
         ("bash -c 'echo hunter2 > notes'", "bash -c 'echo [withheld] > notes'"),
         ("ssh db <<EOF\necho hunter2 > notes\nEOF", "ssh db <<EOF\necho [withheld] > notes\nEOF"),
@@ -225,4 +225,42 @@ fn a_huge_call_makes_a_small_record() {
         assert!(stored(&rig, &call).1);
     }
     assert!(rig.state("ledger.jsonl").metadata().unwrap().len() < 80_000);
+}
+
+#[test]
+fn no_command_of_ours_shows_a_scripts_password() {
+    let rig = Rig::new("include \"std:default\"");
+    rig.write(
+        "job.sh",
+        "mysql -phunter2 -e 'DROP TABLE a'\ngit push -f https://dev:hunter2@git.example/a\n",
+    );
+    let refusal = rig.hook(&rig.bash("sh job.sh")).message();
+    let explained =
+        ["human", "json"].map(|format| rig.run(&["explain", "--format", format, "sh job.sh"]).out);
+    for shown in explained.into_iter().chain([refusal]) {
+        assert!(shown.contains("std.force-push") && !shown.contains("hunter2"), "{shown}");
+    }
+}
+
+#[test]
+fn a_secret_file_is_not_quoted_as_a_policy_or_a_table() {
+    for policy in ["include \".env\"", "table <t> file \".env\"\nblock read <t>"] {
+        let rig = Rig::new(policy);
+        rig.write(".env", "DB_PASSWORD=hunter2\n");
+        for said in [rig.hook(&rig.bash("ls")), rig.run(&["lint"]), rig.run(&["table"])] {
+            assert!(!format!("{said:?}").contains("hunter2"), "{said:?}");
+        }
+        assert!(format!("{:?}", rig.run(&["table"])).contains(match policy.starts_with("table") {
+            true => "[withheld]",
+            false => "it holds credentials",
+        }));
+    }
+}
+
+#[test]
+fn a_syntax_error_goes_to_the_agent_and_not_to_a_person() {
+    let rig = Rig::new("include \"std:default\"");
+    let said = rig.hook(&rig.bash("if true; then ls"));
+    assert_eq!(said.verdict(), "block");
+    assert!(said.message().contains("syntax error at line 1"), "{said:?}");
 }

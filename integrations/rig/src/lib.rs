@@ -78,7 +78,8 @@ where
         };
         let result = event.tool_result();
         let succeeded = result.is_some_and(|result| result.is_success());
-        let lost = self.end(&judgement, if succeeded { Outcome::Succeeded } else { Outcome::Failed });
+        let lost =
+            self.end(&judgement, if succeeded { Outcome::Succeeded } else { Outcome::Failed });
         let warning = (judgement.verdict() == Verdict::Warn).then(|| judgement.to_string());
         let notes: Vec<_> = warning.into_iter().chain(lost).map(ToolResultContent::text).collect();
 

@@ -8,9 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use toolpf::internal::{
-    Time, approval, approvals::APPROVAL_LIFE, past::Replayer, record::Record,
-};
+use toolpf::internal::{Time, approval, approvals::APPROVAL_LIFE, past::Replayer, record::Record};
 
 use crate::{
     log::{write_call, write_field, write_summary},

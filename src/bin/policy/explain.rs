@@ -12,7 +12,10 @@ use anyhow::Context as _;
 use serde::Serialize;
 use toolpf::{Call, Op, Policy, Trace, Workspace, harness::Event, internal::past::Replayer};
 
-use crate::{output, records, setup::{self, Options}};
+use crate::{
+    output, records,
+    setup::{self, Options},
+};
 
 /// Show what a call would do, and which rule decides it
 #[derive(clap::Args)]

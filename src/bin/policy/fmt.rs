@@ -9,7 +9,8 @@ use std::{
 use anyhow::{Context, ensure};
 use toolpf::harness::Event;
 
-use crate::{output, project::POLICY_FILE, records, setup::Options};
+use crate::{output, records, setup::Options};
+use toolpf::internal::project::POLICY_FILE;
 
 /// Put policies in the standard layout, keeping their comments
 #[derive(clap::Args)]
@@ -30,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(Args { mut files, check }: Args) -> anyhow::Result<ExitCode> {
-    let project = Options::default().project(None);
+    let project = Options::default().project();
     if files.is_empty() {
         files.push(project.join(POLICY_FILE));
     }

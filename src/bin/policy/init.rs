@@ -8,10 +8,8 @@ use std::{
 
 use anyhow::{Context, bail};
 
-use crate::{
-    install::{Places, Scope, file, starter},
-    project::POLICY_FILE,
-};
+use crate::install::{Places, Scope, file, starter};
+use toolpf::internal::project::POLICY_FILE;
 
 /// Write a short policy that starts from the standard rules
 #[derive(clap::Args)]

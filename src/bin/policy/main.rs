@@ -26,7 +26,6 @@ use std::{
 };
 
 use clap::{CommandFactory, Parser};
-use toolpf::internal::{self as state, project};
 
 /// A firewall for AI agents' tool calls
 #[derive(Parser)]

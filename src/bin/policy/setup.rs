@@ -35,7 +35,7 @@ fn parse_fact(fact: &str) -> Result<(String, String), &'static str> {
 
 impl Options {
     /// The folder that holds the project's policy.
-    pub fn project(&self, _: Option<&Path>) -> PathBuf {
+    pub fn project(&self) -> PathBuf {
         self.root.as_deref().map_or_else(|| project::around(&here()), project::absolute)
     }
 
@@ -46,7 +46,7 @@ impl Options {
 
     /// The guard of the project that the command is run in.
     pub fn guard(&self) -> Guard {
-        self.apply(Guard::builder(self.project(None))).build()
+        self.apply(Guard::builder(self.project())).build()
     }
 
     /// A recorded call, and the guard that judged it but for what these options say.
@@ -57,9 +57,9 @@ impl Options {
         Ok((Self { policy, root, ..self.clone() }.guard(), past))
     }
 
-    /// The policy of the project at `root`. The error holds its [`toolpf::Diagnostics`].
-    pub fn load(&self, root: &Path) -> Loaded {
-        Loaded(self.apply(Guard::builder(root)).root(root).build())
+    /// The guard of the project at `root`.
+    pub fn guard_at(&self, root: &Path) -> Guard {
+        self.apply(Guard::builder(root)).root(root).build()
     }
 
     pub fn apply(&self, builder: GuardBuilder) -> GuardBuilder {
@@ -68,14 +68,6 @@ impl Options {
         let builder = self.home.iter().fold(builder, GuardBuilder::home);
         let builder = self.fact.iter().fold(builder, |it, (name, value)| it.fact(name, value));
         if self.no_host { builder.no_host() } else { builder }
-    }
-}
-
-pub struct Loaded(Guard);
-
-impl Loaded {
-    pub fn policy(&self) -> anyhow::Result<&Policy> {
-        policy(&self.0)
     }
 }
 

@@ -13,8 +13,7 @@ use toolpf::{Guard, Policy, Rule, Trace, Verdict, internal::project::POLICY_FILE
 
 use crate::{
     lint::{counted, roots},
-    output,
-    records,
+    output, records,
     setup::{self, Options},
 };
 
@@ -81,8 +80,7 @@ impl Suite<'_> {
             )
         };
         for file in self.options.policy.clone().map_or_else(usual, |policy| vec![policy]) {
-            let root =
-                roots::Root::compile(&file, self.project, self.guard.workspace());
+            let root = roots::Root::compile(&file, self.project, self.guard.workspace());
             let report = root.policy?.run_samples();
             self.samples += report.count();
             self.failures += report.failures().len();

@@ -40,7 +40,8 @@ pub(crate) fn grant(store: &Store, subject: &str, refusal: &str, now: Time) -> R
     store.prune("approvals", PENDING_LIFE);
     let approval =
         Approval { refusal: refusal.to_owned(), expires: now.after(APPROVAL_LIFE), used: None };
-    store.create(&path)
+    store
+        .create(&path)
         .and_then(|journal| journal.store(&approval))
         .with_context(|| format!("cannot write {}", store.place(&path)))
 }
@@ -67,7 +68,12 @@ pub(crate) fn spend(
     Ok(Some(approval.refusal))
 }
 
-fn take(store: &Store, path: &Path, delivery: &Delivery, now: Time) -> io::Result<Option<Approval>> {
+fn take(
+    store: &Store,
+    path: &Path,
+    delivery: &Delivery,
+    now: Time,
+) -> io::Result<Option<Approval>> {
     let Some(journal) = store.open(path)? else { return Ok(None) };
     let Some(mut approval) = journal.load::<Approval>()? else { return Ok(None) };
     match &mut approval.used {

@@ -154,7 +154,11 @@ pub struct RecordedPolicy {
 
 impl Record {
     /// A new record of `decision`, whose texts are cleaned by the redactor that saw the call.
-    pub(crate) fn new(event: Happening, decision: &Decision, redactor: &Redactor) -> io::Result<Self> {
+    pub(crate) fn new(
+        event: Happening,
+        decision: &Decision,
+        redactor: &Redactor,
+    ) -> io::Result<Self> {
         Ok(Self {
             id: new_id()?,
             time: Time::now(),
@@ -295,7 +299,8 @@ impl RecordedCall {
     pub fn summary(&self) -> String {
         const WIDTH: usize = 100;
         let mut targets = ["file_path", "filePath", "notebook_path", "path", "url"].iter();
-        let mut text = match (self.command(), targets.find_map(|it| self.gist().get(it)?.as_str())) {
+        let mut text = match (self.command(), targets.find_map(|it| self.gist().get(it)?.as_str()))
+        {
             (Some(command), _) => command.to_owned(),
             (None, Some(target)) => {
                 let inside = Path::new(target).strip_prefix(&self.root).ok();

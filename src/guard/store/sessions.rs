@@ -76,7 +76,10 @@ impl<'a> SessionFile<'a> {
     pub fn create(self) -> Result<Self> {
         // Before taking a lock, since pruning waits for others.
         self.store.prune("sessions", SESSION_LIFE);
-        let journal = self.store.create(&self.path).with_context(|| cannot("write", self.store, &self.path))?;
+        let journal = self
+            .store
+            .create(&self.path)
+            .with_context(|| cannot("write", self.store, &self.path))?;
         Self::read(self.store, self.path, Some(journal))
     }
 
@@ -111,7 +114,9 @@ impl<'a> SessionFile<'a> {
 
         let first = calls.iter_mut().rfind(|call| call.arrivals.is_repeated_by(delivery, now));
         // A refused call that a person has since approved is a new attempt.
-        if let Some(call) = first.filter(|call| call.admission == admission || call.admission == Admission::Started) {
+        if let Some(call) =
+            first.filter(|call| call.admission == admission || call.admission == Admission::Started)
+        {
             call.arrivals.add(delivery);
             return self.save();
         }
@@ -141,8 +146,9 @@ impl<'a> SessionFile<'a> {
     pub fn end(mut self, ending: &Delivery, outcome: Outcome) -> Result<()> {
         let Stored { session, calls } = &mut self.stored;
         // The newest, since an older twin that is still open was probably denied by the harness.
-        let ended =
-            |call: &OpenCall| call.admission != Admission::Refused && call.arrivals.is_ended_by(ending);
+        let ended = |call: &OpenCall| {
+            call.admission != Admission::Refused && call.arrivals.is_ended_by(ending)
+        };
         let Some(index) = calls.iter().rposition(ended) else { return Ok(()) };
         let call = calls.remove(index);
         if call.admission == Admission::Asked {

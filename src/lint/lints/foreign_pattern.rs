@@ -1,4 +1,5 @@
-//! - **Finds:** a glob that is written as a shell's `{a,b}`, a regex, or a harness's `Tool(...)`.
+//! - **Finds:** a glob that is written as a shell's `{a,b}`, a regex, or a harness's `Tool(...)`,
+//!   and a line of a table's file that has quotes or ends in a comment.
 //! - **Why:** in a glob those are plain characters, so the policy compiles and the rule never
 //!   matches. If they are meant as they stand, use single quotes.
 //!
@@ -30,11 +31,15 @@ fn check(linter: &Linter<'_>) {
             _ => continue,
         };
         // The members of `<std.self>` are written nowhere.
+        let is_line = |pattern: &Pattern| linter.text(pattern.span) == pattern.text;
         let is_glob = |pattern: &&Pattern| {
-            linter.text(pattern.span).chars().last().is_some_and(|last| last != '\'')
+            is_line(pattern) || linter.text(pattern.span).ends_with(|last| last != '\'')
         };
         for pattern in patterns.iter().take(MOST_CANDIDATES).filter(is_glob) {
-            let Some((message, advice)) = habit(&pattern.text) else { continue };
+            let in_file = is_line(pattern).then(|| line_habit(&pattern.text)).flatten();
+            let Some((message, advice)) = in_file.or_else(|| habit(&pattern.text)) else {
+                continue;
+            };
             linter.report(
                 LINT.warning(message)
                     .label(pattern.span, "this matches those very characters")
@@ -42,6 +47,19 @@ fn check(linter: &Linter<'_>) {
             );
         }
     }
+}
+
+/// The message and the advice, if a line of a table's file is written as if it were in a policy.
+fn line_habit(line: &str) -> Option<(&'static str, String)> {
+    if line.contains(" #") || line.contains("\t#") {
+        return Some((
+            "a comment in a table's file takes a whole line",
+            "move it to the line above".into(),
+        ));
+    }
+    let is_quoted = |quote| line.starts_with(quote) && line.trim_end_matches(',').ends_with(quote);
+    (is_quoted('"') || is_quoted('\''))
+        .then(|| ("a table's file has one bare pattern a line", "take the quotes away".into()))
 }
 
 /// The message and the advice, if `glob` is in another notation.

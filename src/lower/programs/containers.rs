@@ -52,7 +52,7 @@ fn entry_point(sink: &Sink<'_>, run: &Run<'_>) -> Option<Arg> {
     }
     let name = path::file_name(&image.text).split([':', '@']).next()?;
     let is_command = catalog::program(path::file_name(&run.rest.first()?.text)).is_some();
-    let is_tool = catalog::program(name).is_some_and(|program| program.tongue().is_none());
+    let is_tool = catalog::program(name).is_some_and(|program| program.notation().is_none());
     (is_tool && !is_command).then(|| image.with(name))
 }
 

@@ -15,8 +15,8 @@ pub fn handle(sink: &mut Sink<'_>, handler: Handler, run: &Run<'_>) -> Option<Ou
         // These are the shell's own.
         Handler::Builtin(_) => {}
         Handler::Prints(printer) => return output::print(sink, printer, run),
-        Handler::Interpreter(tongue) => return interpreters::interpreter(sink, tongue, run),
-        Handler::Runner(tongue) => return interpreters::runner(sink, tongue, run),
+        Handler::Interpreter(notation) => return interpreters::interpreter(sink, notation, run),
+        Handler::Runner(notation) => return interpreters::runner(sink, notation, run),
         Handler::Package => return packages::package(sink, run),
         Handler::Task => return packages::task(sink, run),
         Handler::Remote => return Some(network::remote(sink, run)),

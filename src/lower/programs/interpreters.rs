@@ -7,20 +7,20 @@ use super::{
     sed::{self, Edits},
 };
 use crate::{
-    catalog::{Language, Role, Tongue},
+    catalog::{Language, Notation, Role},
     lower::sink::{Arg, Invocation, Outcome, Run, Scoped, Sink, Source, span},
     path,
 };
 
-pub fn interpreter(sink: &mut Sink<'_>, tongue: Tongue, run: &Run<'_>) -> Option<Outcome> {
+pub fn interpreter(sink: &mut Sink<'_>, notation: Notation, run: &Run<'_>) -> Option<Outcome> {
     let (input, after_first) = (run.invocation.input, run.rest.get(1..).unwrap_or_default());
     if let Some(module) = run.value(Role::Module) {
-        return Some(run_module(sink, module, tongue, run));
+        return Some(run_module(sink, module, notation, run));
     }
     let inline: Vec<_> = run.all(Role::Code).map(|code| code.text.as_str()).collect();
     if let Some(first) = run.all(Role::Code).next() {
         let text = inline.join("\n");
-        loop_over_files(sink, &text, tongue, run);
+        loop_over_files(sink, &text, notation, run);
         let source = Source {
             text: &text,
             file: None,
@@ -29,16 +29,16 @@ pub fn interpreter(sink: &mut Sink<'_>, tongue: Tongue, run: &Run<'_>) -> Option
             arguments: run.rest,
             input,
         };
-        return Some(sink.interpret(tongue, &source, run));
+        return Some(sink.interpret(notation, &source, run));
     }
-    let is_shell = tongue == Tongue::Shell;
+    let is_shell = notation == Notation::Shell;
     Some(match run.rest.first() {
         Some(code) if is_shell && sink.has_flag(run, "-c") => {
             // The word after the code is `$0`.
             let arguments = after_first.get(1..).unwrap_or_default();
             let name = after_first.first().map(|name| name.text.as_str());
             sink.interpret(
-                tongue,
+                notation,
                 &Source {
                     text: &code.text,
                     file: None,
@@ -50,12 +50,12 @@ pub fn interpreter(sink: &mut Sink<'_>, tongue: Tongue, run: &Run<'_>) -> Option
                 run,
             )
         }
-        Some(script) if script.text == "-" => sink.run_input(input, tongue, after_first, run),
+        Some(script) if script.text == "-" => sink.run_input(input, notation, after_first, run),
         Some(_) if !(is_shell && sink.has_flag(run, "-s")) => {
-            sink.run_script(run.rest, tongue, run)
+            sink.run_script(run.rest, notation, run)
         }
         _ if input.is_empty() => return None,
-        _ => sink.run_input(input, tongue, run.rest, run),
+        _ => sink.run_input(input, notation, run.rest, run),
     })
 }
 
@@ -66,14 +66,14 @@ pub fn login(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
         || sink.has_flag(run, "-s")
         || sink.has_flag(run, "-i");
     sink.hand_on(run).or_else(|| {
-        (is_shell && !input.is_empty()).then(|| sink.run_input(input, Tongue::Shell, &[], run))
+        (is_shell && !input.is_empty()).then(|| sink.run_input(input, Notation::Shell, &[], run))
     })
 }
 
 /// `perl -ne` and `ruby -pi -e` run their code on each line of their operands. `<>` and `ARGF`
 /// read those too.
-fn loop_over_files(sink: &mut Sink<'_>, code: &str, tongue: Tongue, run: &Run<'_>) {
-    let can_loop = matches!(tongue, Tongue::Script(Language::Perl | Language::Ruby));
+fn loop_over_files(sink: &mut Sink<'_>, code: &str, notation: Notation, run: &Run<'_>) {
+    let can_loop = matches!(notation, Notation::Script(Language::Perl | Language::Ruby));
     let is_told = sink.has_flag(run, "-n") || sink.has_flag(run, "-p") || run.has(Role::InPlace);
     if can_loop && (is_told || code.contains("<>") || code.contains("ARGF")) {
         let mut edits = Edits::default();
@@ -83,17 +83,17 @@ fn loop_over_files(sink: &mut Sink<'_>, code: &str, tongue: Tongue, run: &Run<'_
 }
 
 /// `python -m name` runs the program `name`, which may be a file of the project.
-pub fn run_module(sink: &mut Sink<'_>, module: &Arg, tongue: Tongue, run: &Run<'_>) -> Outcome {
+pub fn run_module(sink: &mut Sink<'_>, module: &Arg, notation: Notation, run: &Run<'_>) -> Outcome {
     let words = [std::slice::from_ref(module), run.rest].concat();
     let file = sink.resolve(&format_compact!("{}.py", module.text.replace('.', "/")));
     let range = span(&words);
     let invocation = Invocation { words: &words, range: &range, ..run.invocation };
     sink.via(run, |sink| {
-        sink.invoke_as(invocation, None, |sink, run| sink.script(&file, tongue, run))
+        sink.invoke_as(invocation, None, |sink, run| sink.script(&file, notation, run))
     })
 }
 
-pub fn runner(sink: &mut Sink<'_>, tongue: Tongue, run: &Run<'_>) -> Option<Outcome> {
+pub fn runner(sink: &mut Sink<'_>, notation: Notation, run: &Run<'_>) -> Option<Outcome> {
     let extension = run.rest.first().and_then(|word| path::file_name(&word.text).rsplit_once('.'));
     let is_script =
         matches!(extension, Some((_, "py" | "js" | "mjs" | "cjs" | "ts" | "mts" | "tsx" | "jsx")));
@@ -110,6 +110,6 @@ pub fn runner(sink: &mut Sink<'_>, tongue: Tongue, run: &Run<'_>) -> Option<Outc
                 packages::task(sink, run)
             }
         }
-        _ => interpreter(sink, tongue, run),
+        _ => interpreter(sink, notation, run),
     }
 }

@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use crate::{
     action::Kind,
-    catalog::{Role, Tongue},
+    catalog::{Notation, Role},
     lower::sink::{Arg, Outcome, Run, Scoped, Sink, Stream},
     path,
 };
@@ -109,7 +109,7 @@ pub fn remote(sink: &mut Sink<'_>, run: &Run<'_>) -> Outcome {
     away(sink, run, |sink| {
         // Given no command, ssh starts a shell that reads its input.
         sink.hand_on(run).unwrap_or_else(|| match run.program.operands.last() {
-            Some(Role::Line) => sink.run_input(run.invocation.input, Tongue::Shell, &[], run),
+            Some(Role::Line) => sink.run_input(run.invocation.input, Notation::Shell, &[], run),
             _ => Outcome::default(),
         })
     })

@@ -4,7 +4,7 @@ use compact_str::format_compact;
 use serde_json::Value;
 
 use crate::{
-    catalog::{self, Role, Tongue},
+    catalog::{self, Notation, Role},
     limits,
     lower::sink::{Arg, Frame, Outcome, Run, Scoped, Sink, Source},
     path,
@@ -52,7 +52,7 @@ pub fn task(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
     else {
         let installed = sink.resolve(&format_compact!("node_modules/.bin/{}", name.text));
         let is_program = catalog::program(&name.text)
-            .is_some_and(|program| program.is_packaged || program.tongue().is_some());
+            .is_some_and(|program| program.is_packaged || program.notation().is_some());
         return (!run.rest.is_empty() && (is_program || sink.disk.kind(&installed).is_ok()))
             .then(|| sink.run_words(run.rest, run));
     };
@@ -75,7 +75,7 @@ pub fn task(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
         let ran = sink.within(Frame { from_disk: manifest.from_disk, ..sink.frame }, |sink| {
             sink.isolated(|sink| {
                 sink.change_folder(&format_compact!("{}/..", manifest.path));
-                sink.interpret(Tongue::Shell, &source, run)
+                sink.interpret(Notation::Shell, &source, run)
             })
         });
         all.sure.extend(ran.sure);

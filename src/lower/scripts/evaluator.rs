@@ -59,11 +59,7 @@ pub(super) struct Scan {
     pub failure: Option<String>,
 }
 
-pub(super) fn scan(
-    language: Language,
-    code: &str,
-    around: &Surroundings<'_>,
-) -> Scan {
+pub(super) fn scan(language: Language, code: &str, around: &Surroundings<'_>) -> Scan {
     let mut allowance = Allowance::for_code(code);
     run(language, code, around, &mut allowance)
 }

@@ -473,10 +473,9 @@ impl<'a> Evaluator<'a> {
         }
         if code.is_text() && self.spend(16 * text.len()) {
             let around = super::finding::Surroundings { cwd: &self.cwd, ..*self.around };
-            match super::evaluator::run(self.language, &text, &around, &mut self.allowance) {
-                Ok(found) => found.into_iter().for_each(|it| self.report(range, it.effect)),
-                Err(limit) => self.failure = Some(limit),
-            }
+            let scan = super::evaluator::run(self.language, &text, &around, &mut self.allowance);
+            scan.findings.into_iter().for_each(|found| self.report(range, found.effect));
+            self.failure = scan.failure.or(self.failure.take());
         }
     }
 }

@@ -8,7 +8,10 @@ use crate::{
     action::{Kind, cause},
     catalog::Language,
     limits,
-    lower::{line_ends::with_line_feeds, sink::{Access, Arg, Commands, Dialect, Frame, Invocation, Scoped, Sink, Source, Stream}},
+    lower::{
+        line_ends::with_line_feeds,
+        sink::{Access, Arg, Commands, Dialect, Frame, Invocation, Scoped, Sink, Source, Stream},
+    },
     text::Text,
 };
 

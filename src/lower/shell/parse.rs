@@ -12,7 +12,9 @@ use shuck_parser::parser::{ParseStatus, Parser};
 use super::{
     outline::Outline,
     scan::{Fault, Scanner, ends_word},
-    tree::{Assignment, Branch, Link, Node, Part, Redirect, Redirection, Simple, SyntaxError, Word},
+    tree::{
+        Assignment, Branch, Link, Node, Part, Redirect, Redirection, Simple, SyntaxError, Word,
+    },
     words::{Fragment, Quoting},
 };
 use crate::lower::sink::Limit;
@@ -64,9 +66,12 @@ pub fn parse(source: &Fragment<'_>) -> Node {
         _ if reports("chain") => Node::OverLimit(Limit::Chain),
         Some(Fault::Ambiguous) => unreadable(None),
         Some(Fault::Unclosed) => unreadable(Some((end, "a quote or bracket is never closed"))),
-        None => unreadable(parsed.diagnostics.first().map(|found| {
-            (outline.unmasked(found.span.start.offset()), found.message.as_str())
-        })),
+        None => unreadable(
+            parsed
+                .diagnostics
+                .first()
+                .map(|found| (outline.unmasked(found.span.start.offset()), found.message.as_str())),
+        ),
     };
     Node::List(vec![node, last])
 }

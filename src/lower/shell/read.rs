@@ -10,11 +10,11 @@ use super::{
 };
 use crate::{
     action::{Kind, cause},
-    catalog::{Builtin, Handler, Tongue},
+    catalog::{Builtin, Handler, Notation},
     limits,
     lower::sink::{
-        Arg, Commands, Frame, Limit, Outcome, POSITIONAL, Run, Scoped, Shapes, Sink, Source, Stream, Value,
-        is_unknown,
+        Arg, Commands, Frame, Limit, Outcome, POSITIONAL, Run, Scoped, Shapes, Sink, Source,
+        Stream, Value, is_unknown,
     },
     path,
 };
@@ -54,7 +54,7 @@ impl Shell<'_, '_> {
         ] {
             self.sink.scope.set(name, Value::Text(value.into()));
         }
-        if run.program.handler == Some(Handler::Interpreter(Tongue::Shell)) {
+        if run.program.handler == Some(Handler::Interpreter(Notation::Shell)) {
             let letters = if self.sink.has_flag(run, "-e") { "e" } else { "" };
             let named = self.sink.flag_value(run, "-o");
             self.switch_options(letters, named.as_deref(), true);
@@ -123,7 +123,8 @@ impl Shell<'_, '_> {
                 return;
             }
             let pinned = (text.len() != range.len()).then(|| range.clone());
-            let tree = self.even_if_spent(None, |this| Some(this.parsed(text, range.start, pinned)));
+            let tree =
+                self.even_if_spent(None, |this| Some(this.parsed(text, range.start, pinned)));
             if let Some(tree) = tree {
                 self.even_if_spent(None, |this| this.walk(&tree, input));
             }
@@ -145,7 +146,12 @@ impl Shell<'_, '_> {
         self.sink.file(file, run.access(Kind::Read));
         let path = self.sink.resolve(&file.text);
         if path == "/dev/stdin" {
-            return Some(self.sink.run_input(run.invocation.input, Tongue::Shell, arguments, run));
+            return Some(self.sink.run_input(
+                run.invocation.input,
+                Notation::Shell,
+                arguments,
+                run,
+            ));
         }
         // Any of the values in an environment file may be a secret.
         if path::file_name(&path).contains(".env") && !self.sink.is_written(&path) {

@@ -9,7 +9,8 @@ use crate::{
     action::cause,
     limits,
     lower::sink::{
-        Blame, Commands, Frame, Function, Outcome, POSITIONAL, Scoped, Shapes, Stream, Value, unknown,
+        Blame, Commands, Frame, Function, Outcome, POSITIONAL, Scoped, Shapes, Stream, Value,
+        unknown,
     },
     text::{Text, UNKNOWN},
 };

@@ -29,7 +29,8 @@ impl Sink<'_> {
             return;
         }
         let (cwd, start) = (self.cwd(), self.call.directory());
-        let repository = self.repository(&cwd).filter(|it| Some(it) != self.repository(start).as_ref());
+        let repository =
+            self.repository(&cwd).filter(|it| Some(it) != self.repository(start).as_ref());
         if let Some(command) = self.command_mut(run) {
             command.repository = repository.map(Arc::new);
         }

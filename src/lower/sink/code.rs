@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     action::{Action, Kind, cause},
-    catalog::{self, Tongue},
+    catalog::{self, Notation},
     limits,
     lower::names,
     path,
@@ -38,7 +38,7 @@ impl Sink<'_> {
                     (!start.contains('\0')).then_some(start)?.into()
                 }
             };
-            this.one_script(path, tongue_of(&start), run)
+            this.one_script(path, notation_of(&start), run)
         })
     }
 
@@ -70,7 +70,7 @@ impl Sink<'_> {
     }
 
     /// Runs the script `words[0]` with an interpreter. The script is a command of its own.
-    pub fn run_script(&mut self, words: &[Arg], tongue: Tongue, run: &Run<'_>) -> Outcome {
+    pub fn run_script(&mut self, words: &[Arg], notation: Notation, run: &Run<'_>) -> Outcome {
         let Some(script) = words.first() else { return Outcome::default() };
         let path = self.resolve(&script.text);
         // `bash <(curl ...)` has no script to speak of.
@@ -80,23 +80,23 @@ impl Sink<'_> {
             } else {
                 self.contents(&path)
             };
-            return self.run_input(&code, tongue, words.get(1..).unwrap_or_default(), run);
+            return self.run_input(&code, notation, words.get(1..).unwrap_or_default(), run);
         }
         let range = span(words);
         let invocation = Invocation { words, range: &range, ..run.invocation };
         self.via(run, |this| {
             this.invoke_as(invocation, Some(path.clone()), |this, run| {
-                this.script(&path, tongue, run)
+                this.script(&path, notation, run)
             })
         })
     }
 
     /// Follows the script at `path`, which is the command of `run`.
-    pub fn script(&mut self, path: &str, tongue: Tongue, run: &Run<'_>) -> Option<Outcome> {
-        self.each_file(path, |this, path| this.one_script(path, tongue, run))
+    pub fn script(&mut self, path: &str, notation: Notation, run: &Run<'_>) -> Option<Outcome> {
+        self.each_file(path, |this, path| this.one_script(path, notation, run))
     }
 
-    fn one_script(&mut self, path: &str, tongue: Tongue, run: &Run<'_>) -> Option<Outcome> {
+    fn one_script(&mut self, path: &str, notation: Notation, run: &Run<'_>) -> Option<Outcome> {
         let (name, arguments) = run.invocation.words.split_first()?;
         let (text, from_disk) = self.script_text(path, run)?;
         let source = Source {
@@ -107,11 +107,9 @@ impl Sink<'_> {
             arguments,
             input: run.invocation.input,
         };
-        Some(
-            self.within(Frame { from_disk, ..self.frame }, |this| {
-                this.interpret(tongue, &source, run)
-            }),
-        )
+        Some(self.within(Frame { from_disk, ..self.frame }, |this| {
+            this.interpret(notation, &source, run)
+        }))
     }
 
     /// The code in the file at `path`, and whether it was there before the call.
@@ -134,7 +132,7 @@ impl Sink<'_> {
     pub fn run_input(
         &mut self,
         stream: &Stream,
-        tongue: Tongue,
+        notation: Notation,
         arguments: &[Arg],
         run: &Run<'_>,
     ) -> Outcome {
@@ -153,16 +151,18 @@ impl Sink<'_> {
             input: &Stream::default(),
         };
         let from_disk = self.frame.from_disk || source.file.is_some();
-        self.within(Frame { from_disk, ..self.frame }, |this| this.interpret(tongue, &source, run))
+        self.within(Frame { from_disk, ..self.frame }, |this| {
+            this.interpret(notation, &source, run)
+        })
     }
 
     /// Runs `source` in a new process of the command of `run`.
-    pub fn interpret(&mut self, tongue: Tongue, source: &Source<'_>, run: &Run<'_>) -> Outcome {
+    pub fn interpret(&mut self, notation: Notation, source: &Source<'_>, run: &Run<'_>) -> Outcome {
         let by = Some(run.index);
         if source.text.trim().is_empty() {
             return Outcome::default();
         }
-        if let Some(language) = tongue.name().filter(|_| source.file.is_none()) {
+        if let Some(language) = notation.name().filter(|_| source.file.is_none()) {
             let action = self.action(Kind::Eval, language, by, source.range);
             self.push(Action { content: Some(source.text.into()), ..action });
         }
@@ -170,7 +170,7 @@ impl Sink<'_> {
             self.opaque(cause::DYNAMIC, by, Some(source.range));
             return Outcome::unclear(Stream::unknown(Commands::new()));
         }
-        self.as_script(source, |this| this.readers.code(this, tongue, source, run))
+        self.as_script(source, |this| this.readers.code(this, notation, source, run))
     }
 
     /// Runs the command line `text`, which is spelt at `range`, in a new shell.
@@ -195,11 +195,11 @@ pub fn is_unknown(code: &str) -> bool {
 }
 
 /// The language that a script's `#!` line names. Without one, the shell runs it.
-fn tongue_of(script: &str) -> Tongue {
+fn notation_of(script: &str) -> Notation {
     let Some(line) = script.lines().next().and_then(|line| line.strip_prefix("#!")) else {
-        return Tongue::Shell;
+        return Notation::Shell;
     };
     let programs =
         line.split_whitespace().filter_map(|word| catalog::program(path::file_name(word)));
-    programs.filter_map(|program| program.tongue()).next().unwrap_or(Tongue::Foreign("other"))
+    programs.filter_map(|program| program.notation()).next().unwrap_or(Notation::Foreign("other"))
 }

@@ -35,7 +35,13 @@ pub fn push_with_implied(sink: &mut Sink<'_>, mut action: Action, arg: &Arg, acc
             action.recursive &= found.is_empty()
                 || found.iter().any(|found| is_folder(sink, found, follows_last, access));
             sink.push(action.clone());
-            imply_matches(sink, &Action { recursive, ..action.clone() }, found, follows_last, access);
+            imply_matches(
+                sink,
+                &Action { recursive, ..action.clone() },
+                found,
+                follows_last,
+                access,
+            );
         }
         Some(matches) => {
             action.unresolved |= !matches!(matches, Matches::NotKnown);

@@ -125,7 +125,14 @@ impl Scope {
         let (process, machine) = (self.process, self.machine);
         self.put(
             name,
-            Some(Binding { values: smallvec![value], from, unknown: None, exported, process, machine }),
+            Some(Binding {
+                values: smallvec![value],
+                from,
+                unknown: None,
+                exported,
+                process,
+                machine,
+            }),
         );
         if inherited {
             self.export(name);

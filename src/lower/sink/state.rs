@@ -18,7 +18,7 @@ use super::{
 use crate::{
     action::{Action, Code, Effects, Kind, Origin, Spelling, SyntaxError},
     call::Call,
-    catalog::{Handler, Tongue},
+    catalog::{Handler, Notation},
     host::Host,
     limits,
     text::{Quoted, Text},
@@ -42,11 +42,11 @@ pub(crate) trait Guarded {
 
 /// How the sink hands text to the reader of its language, none of which it knows.
 pub trait Readers {
-    /// A program in `tongue`, in a new process of the command of `run`.
+    /// A program in `notation`, in a new process of the command of `run`.
     fn code(
         &self,
         sink: &mut Sink<'_>,
-        tongue: Tongue,
+        notation: Notation,
         source: &Source<'_>,
         run: &Run<'_>,
     ) -> Outcome;

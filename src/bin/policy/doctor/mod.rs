@@ -33,7 +33,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let places = Places::find(args.root)?;
-    let mut sections = vec![policy::examine(&places)?];
+    let mut sections = vec![policy::examine(&places)];
     let mut unguarded = Vec::new();
     for &harness in Harness::ALL {
         let mut section = Section::new(harness.name());

@@ -11,11 +11,11 @@ use crate::{
     setup::Options,
 };
 
-pub fn examine(places: &Places) -> anyhow::Result<Section> {
+pub fn examine(places: &Places) -> Section {
     let mut section = Section::new("policy");
-    let loaded = Options::default().load(&places.root);
-    if let Ok(policy) = loaded.policy() {
-        match advice::emptiness(&loaded) {
+    let guard = Options::default().guard_at(&places.root);
+    if let Ok(policy) = guard.policy() {
+        match advice::emptiness(&guard) {
             Some(emptiness) => section.problem(format!("{emptiness}\n{}", summary(policy, places))),
             None => section.ok(summary(policy, places)),
         }
@@ -27,7 +27,7 @@ pub fn examine(places: &Places) -> anyhow::Result<Section> {
             });
         }
     }
-    let findings = advice::findings(&loaded)?;
+    let findings = advice::findings(&guard);
     for finding in &findings {
         let help = finding.help_text().map(|help| format!("\n{}", escaped(help)));
         let text = finding.summary() + &help.unwrap_or_default();
@@ -41,7 +41,7 @@ pub fn examine(places: &Places) -> anyhow::Result<Section> {
     } else {
         section.note("`policy lint` shows these in full");
     }
-    Ok(section)
+    section
 }
 
 fn summary(policy: &Policy, places: &Places) -> String {

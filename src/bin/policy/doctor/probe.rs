@@ -94,10 +94,10 @@ fn own_policy_fault(mut options: Options, places: &Places) -> Option<String> {
     if !policy.to_string_lossy().starts_with("std:") {
         *policy = places.root.join(&policy);
     }
-    let loaded = options.load(&places.root);
-    let findings = advice::findings(&loaded).ok()?;
+    let guard = options.guard_at(&places.root);
+    let findings = advice::findings(&guard);
     let error = findings.iter().find(|finding| finding.severity() == Severity::Error);
-    error.map(Diagnostic::summary).or_else(|| advice::emptiness(&loaded).map(String::from))
+    error.map(Diagnostic::summary).or_else(|| advice::emptiness(&guard).map(String::from))
 }
 
 /// The reason that the hook gives for refusing `command`; `None` if it would run.

@@ -1,6 +1,6 @@
 //! The env files of a harness that set one of the hook's variables, which it ignores there.
 
-use toolpf::{environment::Environment, harness::Harness};
+use toolpf::{harness::Harness, internal::Environment};
 
 use super::report::Section;
 use crate::install::Places;

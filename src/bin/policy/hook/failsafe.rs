@@ -66,7 +66,8 @@ impl Failsafe {
         self.claim_the_answer();
         let (event, reason) = (self.event.get(), cause.to_owned());
         // Finding the project may be the very thing that hung or panicked.
-        let reply = within(DEADLINE / 4, move || (self.guard)(event).reply_to_failure(event, &reason));
+        let reply =
+            within(DEADLINE / 4, move || (self.guard)(event).reply_to_failure(event, &reason));
         send(&reply.unwrap_or_else(|_| Reply::refusal(&format!("toolpf failed: {cause}"))))
     }
 

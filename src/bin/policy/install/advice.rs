@@ -1,12 +1,11 @@
 //! What is left for the user to do or know, once the hook is registered.
 
-use toolpf::{Diagnostics, Policy, harness::Harness};
+use toolpf::{Diagnostics, Guard, Policy, harness::Harness};
 
 use super::{
     places::{Places, Scope, reads_only_where_it_starts},
     plan::Installation,
 };
-use crate::setup::Loaded;
 
 pub fn after(hook: &Installation, harness: Harness, scope: Scope, places: &Places) -> Vec<String> {
     let mut advice = Vec::new();
@@ -55,13 +54,13 @@ pub fn trust_step(harness: Harness, scope: Scope) -> Option<&'static str> {
 }
 
 /// The policy's errors or, if it compiles, what lint finds in it.
-pub fn findings(loaded: &Loaded) -> anyhow::Result<Diagnostics> {
-    loaded.policy().map(Policy::lint).or_else(anyhow::Error::downcast)
+pub fn findings(guard: &Guard) -> Diagnostics {
+    guard.policy().map_or_else(Clone::clone, Policy::lint)
 }
 
 /// Why a policy that compiles guards nothing, if it does not.
-pub fn emptiness(loaded: &Loaded) -> Option<&'static str> {
-    loaded.policy().is_ok_and(|policy| policy.rules().next().is_none()).then_some(
+pub fn emptiness(guard: &Guard) -> Option<&'static str> {
+    guard.policy().is_ok_and(|policy| policy.rules().next().is_none()).then_some(
         "the policy has no rules, so every call passes; add `include \"std:default\"` for the standard ones",
     )
 }

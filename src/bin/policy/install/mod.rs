@@ -133,12 +133,12 @@ fn carry_out(plan: &Plan, args: &Args, out: &mut impl Write) -> anyhow::Result<(
 
 /// Shows what is wrong with the policy that the hook will enforce. False if it is unfit for that.
 fn lint(places: &Places, out: &mut impl Write) -> anyhow::Result<bool> {
-    let loaded = Options::default().load(&places.root);
-    let findings = advice::findings(&loaded)?;
+    let guard = Options::default().guard_at(&places.root);
+    let findings = advice::findings(&guard);
     write!(out, "{}", findings.render(output::colour()))?;
     if findings.iter().any(|finding| finding.severity() == Severity::Error) {
         writeln!(out, "The policy has errors. Fix them before an agent runs.")?;
-    } else if let Some(emptiness) = advice::emptiness(&loaded) {
+    } else if let Some(emptiness) = advice::emptiness(&guard) {
         writeln!(out, "Nothing is guarded yet: {emptiness}.")?;
     } else {
         return Ok(true);

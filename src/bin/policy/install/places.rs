@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use toolpf::{environment::Environment, harness::Harness};
+use toolpf::{harness::Harness, internal::Environment};
 
 use crate::setup::Options;
 
@@ -36,7 +36,7 @@ impl Places {
     /// The places of the project at `root`, by default the one around the working directory.
     pub fn find(root: Option<PathBuf>) -> anyhow::Result<Self> {
         let here = env::current_dir().ok().filter(|_| root.is_none());
-        let root = Options { root, ..Options::default() }.project(None);
+        let root = Options { root, ..Options::default() }.project();
         ensure!(root.is_dir(), "the project's root {} is not a folder", root.display());
         let start = here.filter(|here| here.starts_with(&root)).unwrap_or_else(|| root.clone());
         let environment = Environment::new(None, &start);

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use toolpf::{environment::Environment, harness::Harness};
+use toolpf::{harness::Harness, internal::Environment};
 
 use super::{
     file,

@@ -5,7 +5,8 @@ use std::{collections::HashSet, path::Path};
 use toolpf::{Diagnostic, Diagnostics, Machine, Workspace};
 
 use super::roots::{self, Report, Root};
-use crate::{project::POLICY_FILE, setup};
+use crate::setup;
+use toolpf::internal::project::POLICY_FILE;
 
 pub fn lint(project: &Path, workspace: &Workspace) -> anyhow::Result<Report> {
     let own = project.join(POLICY_FILE);

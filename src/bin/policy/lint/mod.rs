@@ -49,7 +49,7 @@ enum Format {
 
 pub fn run(Args { files, format, strict }: Args) -> anyhow::Result<ExitCode> {
     let options = Options::default();
-    let project = options.project(None);
+    let project = options.project();
     let workspace = options.workspace_at(&project);
     let Report { names, findings } = match files.is_empty() {
         true => layers::lint(&project, &workspace)?,

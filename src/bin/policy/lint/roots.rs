@@ -12,7 +12,7 @@ use std::{
 use anyhow::Context;
 use toolpf::{Diagnostic, Diagnostics, Host, Machine, Policy, PolicyBuilder, Workspace};
 
-use crate::project::{self, POLICY_FILE};
+use toolpf::internal::project::{self, POLICY_FILE};
 
 /// What `<std.self>` holds in the made-up project where samples run.
 const SAMPLE_SELF: [&str; 3] = [

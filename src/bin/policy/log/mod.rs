@@ -12,16 +12,14 @@ use std::{
 };
 
 use anyhow::Result;
-
-use crate::{
+use toolpf::internal::{
+    Time,
+    ledger::Ledger,
+    lines::Skipped,
     project,
-    state::{
-        Time,
-        ledger::Ledger,
-        lines::Skipped,
-        record::{Happening, Record},
-    },
+    record::{Happening, Record},
 };
+
 pub use print::{Format, write_call, write_field, write_json, write_summary};
 use stats::Stats;
 
@@ -110,7 +108,8 @@ impl Filter {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let ledger = args.ledger.clone().map_or_else(crate::setup::ledger, |path| Ok(Ledger::at(path)))?;
+    let ledger =
+        args.ledger.clone().map_or_else(crate::setup::ledger, |path| Ok(Ledger::at(path)))?;
     let file = ledger.open()?;
     anyhow::ensure!(
         file.is_some() || args.ledger.is_none(),

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use toolpf::Verdict;
 
-use crate::{output::escaped, state::record::Record};
+use crate::output::escaped;
+use toolpf::internal::record::Record;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -12,12 +12,10 @@ use serde_json::json;
 use toolpf::Verdict;
 
 use super::print::{Format, write_json};
-use crate::{
-    output::escaped,
-    state::{
-        Time,
-        record::{Happening, Record, RecordedRule},
-    },
+use crate::output::escaped;
+use toolpf::internal::{
+    Time,
+    record::{Happening, Record, RecordedRule},
 };
 
 #[derive(Default)]

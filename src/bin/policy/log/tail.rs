@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::Result;
 
-use crate::state::{ledger::Ledger, lines::Skipped, record::Record};
+use toolpf::internal::{ledger::Ledger, lines::Skipped, record::Record};
 
 const FIRST_STRETCH: u64 = 1024 * 1024;
 

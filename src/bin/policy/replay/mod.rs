@@ -68,7 +68,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let old = args.against.clone().map(|old| Options { policy: Some(old), ..args.options.clone() });
     let old = old.map(|options| options.guard());
     // A broken policy would refuse everything, which says nothing about the calls.
-    let (new_policy, old_policy) = (setup::policy(&new)?, old.as_ref().map(setup::policy).transpose()?);
+    let (new_policy, old_policy) =
+        (setup::policy(&new)?, old.as_ref().map(setup::policy).transpose()?);
     let files = sources::find(&args.paths, args.ledger, args.options.home.clone())?;
 
     let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();

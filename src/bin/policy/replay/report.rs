@@ -9,16 +9,18 @@ use std::{
 
 use serde_json::json;
 use tempfile::SpooledTempFile;
-use toolpf::{Decision, Policy, Verdict};
+use toolpf::{
+    Decision, Policy, Verdict,
+    internal::{
+        Redactor,
+        past::PastCall,
+        record::{RecordedCall, RecordedPolicy, RecordedRule},
+    },
+};
 
-use super::judge::PastCall;
 use crate::{
     log::{Format, write_json},
     output::escaped,
-    state::{
-        record::{RecordedCall, RecordedPolicy, RecordedRule},
-        redact::Redactor,
-    },
 };
 
 /// How many records that cannot be replayed are named to a person.

@@ -8,11 +8,10 @@ use std::{
 
 use anyhow::Result;
 use serde_json::Value;
-use toolpf::{Outcome, harness::Harness};
-
-use crate::{
-    replay::judge::PastCall,
-    state::{Time, record::RecordedCall},
+use toolpf::{
+    Outcome,
+    harness::Harness,
+    internal::{Time, past::PastCall, record::RecordedCall},
 };
 
 pub enum Step {
