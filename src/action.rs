@@ -6,7 +6,10 @@ use std::{ops::Range, sync::Arc};
 
 use smallvec::SmallVec;
 
-use crate::text::Text;
+use crate::{
+    stakes::{Audience, Change, Discard},
+    text::Text,
+};
 
 /// Everything that lowering found in one call.
 #[derive(Clone, Debug, Default)]
@@ -62,6 +65,7 @@ pub(crate) struct Repository {
 #[derive(Clone, Debug)]
 pub(crate) struct Checkout {
     pub command: usize,
+    pub folder: Text,
     /// The index of the first action after it.
     pub from: usize,
     pub head: Head,
@@ -251,7 +255,15 @@ pub(crate) struct Action {
     pub replaced: Option<Arc<str>>,
     /// What `.` means for this action, where it is not the workspace's root: a linked worktree.
     pub root: Option<Arc<str>>,
+    pub change: Change,
+    pub discard: Option<Arc<Discard>>,
     pub recursive: bool,
+    /// The `?` and `[` in its path are wildcards.
+    pub is_pattern: bool,
+    /// It is the shell that opens the file, for the command.
+    pub redirected: bool,
+    /// It is a statement that changes every row of a table.
+    pub unfiltered: bool,
     /// The subject (for an `exec`, any word) holds [`crate::text::UNKNOWN`].
     pub unresolved: bool,
     /// It happens on another machine or in a container, where `.` and `~` name nothing.
@@ -278,7 +290,12 @@ impl Action {
             content: None,
             replaced: None,
             root: None,
+            change: Change::Plain,
+            discard: None,
             recursive: false,
+            is_pattern: false,
+            redirected: false,
+            unfiltered: false,
             remote: false,
             scripted: false,
             implied: None,
@@ -342,6 +359,12 @@ pub(crate) struct Command {
     pub via: Option<usize>,
     /// The commands piped or substituted directly into it.
     pub from: Vec<usize>,
+    /// The variables from outside the call whose values are in its words.
+    pub variables: Vec<Text>,
+    /// Who sees what it prints.
+    pub output: Audience,
+    /// Who, by way of it, sees what it reads or is given.
+    pub input: Audience,
     pub status: Status,
     /// Looked up only if a rule asks for the branch.
     pub repository: Option<Arc<Repository>>,

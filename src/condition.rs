@@ -15,6 +15,9 @@ pub(crate) enum Field {
     Path,
     Url,
     Content,
+    Removes,
+    Method,
+    Variable,
 }
 
 /// Named by one pattern, and perhaps compared with a second: `flag "-c" = "core.*"`.
@@ -34,4 +37,12 @@ pub(crate) enum Property {
     Remote,
     Scripted,
     Attributed,
+    Recoverable,
+    Unrecoverable,
+    Replaces,
+    Appends,
+    Redirected,
+    Shown,
+    Captured,
+    Unfiltered,
 }

@@ -2,7 +2,12 @@
 
 use std::fmt;
 
-use crate::{host::Host, session::Session, text::Text};
+use crate::{
+    host::Host,
+    loss::{Origins, Standing},
+    session::Session,
+    text::Text,
+};
 
 /// The machine, session and facts that a call is judged with. By default, none of them.
 ///
@@ -16,6 +21,10 @@ use crate::{host::Host, session::Session, text::Text};
 pub struct Context<'a> {
     pub(crate) host: Option<&'a dyn Host>,
     pub(crate) session: Option<&'a Session>,
+    /// Only a guard knows what a session has made.
+    pub(crate) origins: Option<&'a dyn Origins>,
+    /// What a sample says that each of its actions would lose.
+    pub(crate) assumed: Option<Standing>,
     pub(crate) facts: Vec<(Text, Text)>,
 }
 
@@ -45,6 +54,11 @@ impl<'a> Context<'a> {
         self.facts.retain(|(known, _)| known != name.as_ref());
         self.facts.push((name.as_ref().into(), value.as_ref().into()));
         self
+    }
+
+    pub(crate) fn counters(&self) -> &'a Session {
+        static NONE: Session = Session::new();
+        self.session.unwrap_or(&NONE)
     }
 }
 

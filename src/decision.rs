@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{action::Effects, session::Updates, text::Text, verdict::Verdict};
+use crate::{action::Effects, loss::Loss, session::Updates, text::Text, verdict::Verdict};
 
 /// A policy's answer to one call.
 ///
@@ -120,6 +120,8 @@ pub struct Action {
     pub(crate) index: usize,
     pub(crate) verdict: Verdict,
     pub(crate) rule: Option<Rule>,
+    /// Worked out only if the verdict hung on it.
+    pub(crate) loss: Option<Arc<Loss>>,
 }
 
 /// One rule's objection to a call.

@@ -1,7 +1,8 @@
 //! A firewall for AI agents' tool calls, modelled on OpenBSD's pf.
 //!
 //! A [`Policy`] is one ordered ruleset. It breaks a [`Call`] into the actions that it would take,
-//! and gives each to the rules: the last match wins, and a `quick` match is final. Nothing is run.
+//! and gives each to the rules: the last match wins, and a `quick` match is final. No part of the call
+//! is run.
 //! A [`Guard`] puts a policy to work as `policy hook` does, and is what most harnesses want.
 //!
 //! ```
@@ -59,6 +60,7 @@ mod host;
 pub mod internal;
 mod limits;
 mod lint;
+mod loss;
 mod lower;
 mod path;
 mod pattern;
@@ -66,6 +68,7 @@ mod policy;
 mod redact;
 mod report;
 mod session;
+mod stakes;
 mod syntax;
 mod table;
 mod text;

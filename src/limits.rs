@@ -1,5 +1,7 @@
 //! Every bound on input, in one place. Past one, a call is refused or left `unresolved`.
 
+use std::time::Duration;
+
 const MB: usize = 1024 * 1024;
 
 /// Bytes in one harness payload.
@@ -48,6 +50,16 @@ pub(crate) const WORD_STEPS: usize = 3;
 pub(crate) const ENTRY_STEPS: usize = 16;
 /// Steps that one question to the host counts as.
 pub(crate) const HOST_STEPS: usize = 16;
+/// How long git may take to answer, and after which it is asked no more about a call.
+pub(crate) const GIT_TIME: Duration = Duration::from_secs(2);
+/// Bytes in one answer of git's.
+pub(crate) const GIT_BYTES: usize = 128 * MB;
+/// Actions of one call whose loss is worked out.
+pub(crate) const ASSESSED: usize = 1_024;
+/// Folders that are listed to find what one action would lose, or which files a search would print.
+pub(crate) const FOLDERS: usize = 4_096;
+/// Lost files that are counted for one action.
+pub(crate) const LOST_FILES: usize = 1_000;
 /// Ways in which one command is judged when branches leave its variables in doubt.
 pub(crate) const READINGS: usize = 16;
 /// States in one regex, with its repeats written out.

@@ -26,6 +26,16 @@ fn labels(kind: &str) -> &'static [&'static str] {
         "docker" => &["remove-volume"],
         "disk" => &["overwrite-disk"],
         "pipe-to-shell" => &["run-download"],
+        "git-recovery" => {
+            &["prune-history", "rewrite-history", "remove-worktree", "delete-project"]
+        }
+        "secret-print" => &["print-secret", "read-secret"],
+        "secret-overwrite" => &["overwrite-secret", "delete-outside"],
+        "db-rows" => &["empty-table", "delete-database", "drop-database"],
+        "live" => &["delete-live", "erase-device", "destroy-cloud"],
+        "publish" => &["publish-package", "override-repository", "destroy-cloud", "delete-live"],
+        "kill" => &["kill-broadly"],
+        "system" => &["change-system"],
         "settings" => {
             &["edit-guard", "override-guard", "set-guard-variable", "unhook-harness", "run-hook"]
         }

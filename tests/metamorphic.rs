@@ -148,6 +148,8 @@ fn labels(decision: &Decision) -> Vec<&str> {
     decision.reasons().iter().filter_map(|reason| reason.rule().label()).collect()
 }
 
+const DIVERTING: [&str; 3] = ["$(", "/dev/null", "`"];
+
 proptest! {
     #![proptest_config(Config {
         cases: 1_500,
@@ -160,6 +162,10 @@ proptest! {
     fn a_disguise_changes_neither_verdict_nor_rule((plain, disguised) in disguised()) {
         let (before, after) = (DEFAULT.decide(&shell(&plain)), DEFAULT.decide(&shell(&disguised)));
         prop_assert!(before.verdict().refuses(), "{plain}");
+        // Whether a secret is shown does depend on where the output goes.
+        if labels(&before) == ["std.read-secret"] && DIVERTING.iter().any(|it| disguised.contains(it)) {
+            return Ok(());
+        }
         prop_assert_eq!((after.verdict(), labels(&after)), (before.verdict(), labels(&before)), "{}", after);
         prop_assert_eq!(after.reasons().len(), before.reasons().len(), "{}", after);
     }

@@ -125,7 +125,7 @@ impl Topic {
             | (Self::Field(Field::Cwd), _) => Sense::Path,
             (Self::Subject, Kind::Fetch) => Sense::Host,
             (Self::Subject, Kind::Sql) => Sense::Statement,
-            (Self::Field(Field::Content), Kind::Write) => Sense::Added,
+            (Self::Field(Field::Content | Field::Removes), Kind::Write) => Sense::Added,
             _ => Sense::Text,
         }
     }
@@ -133,7 +133,10 @@ impl Topic {
     /// A command has many operands and a tool both a name and a class, so two patterns for those
     /// can both match.
     fn has_one_value(self) -> bool {
-        use Field::{Agent, By, Cwd, Harness, Mode, Url};
-        matches!(self, Self::Subject | Self::Field(Agent | By | Cwd | Harness | Mode | Url))
+        use Field::{Agent, By, Cwd, Harness, Method, Mode, Url};
+        matches!(
+            self,
+            Self::Subject | Self::Field(Agent | By | Cwd | Harness | Method | Mode | Url)
+        )
     }
 }

@@ -139,7 +139,12 @@ pub const PROGRAMS: &[Program] = &[
          --cwd= -y|--yes -h|--help",
         &[],
     )
-    .packaged(),
+    .packaged()
+    .with(&[entry("env", "", &[]).with(&[entry(
+        "pull",
+        "--environment= --git-branch=",
+        &[Replace],
+    )])]),
     entry("netlify firebase", "-s|--site= -P|--project= -d|--dir= -f|--force -h|--help", &[])
         .packaged(),
     entry("wrangler", "-e|--env= -c|--config= --name= -h|--help", &[]).packaged().with(&[entry(

@@ -14,7 +14,7 @@ pub const PROGRAMS: &[Program] = &[
     client(
         "psql pgcli usql",
         "-c|--command=sql -f|--file=sqlfile -d|--dbname= -h|--host= -p|--port= -U|--username= \
-         -v|--set|--variable= -o|--output=write -L|--log-file=write -P|--pset= \
+         -v|--set|--variable= -o|--output=replace -L|--log-file=write -P|--pset= \
          -F|--field-separator= -R|--record-separator= -l|--list:dry -V|--version:dry --help:dry",
         &[],
     )

@@ -4,7 +4,7 @@ use super::{Handler, Printer, Program, Role::*, Transfer, program::entry};
 
 const COPYING: &str = "-r|-R|--recursive:recursive -a|--archive:recursive \
     -t|--target-directory=target -T|--no-target-directory -S|--suffix= -f|--force -n|--no-clobber \
-    -v|--verbose -i|--interactive";
+    -v|--verbose -i|--interactive -b|--backup? -u|--update?";
 
 pub const PROGRAMS: &[Program] = &[
     entry(
@@ -36,7 +36,7 @@ pub const PROGRAMS: &[Program] = &[
     entry(
         "ln",
         "-s|--symbolic -f|--force -t|--target-directory=target -T|--no-target-directory \
-         -n|--no-dereference -S|--suffix=",
+         -n|--no-dereference -b|--backup? -S|--suffix=",
         &[],
     )
     .by(Handler::Transfer(Transfer::Link))
@@ -53,7 +53,7 @@ pub const PROGRAMS: &[Program] = &[
         "-a|--archive:recursive -r|--recursive:recursive -n|--dry-run:dry --list-only:dry \
          -e|--rsh= -f|--filter= \
          --delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|--delete-excluded \
-         --remove-source-files --exclude= --include= --exclude-from= --include-from= \
+         --remove-source-files --ignore-existing -b|--backup -u|--update --exclude= --include= --exclude-from= --include-from= \
          --files-from= --chmod= --chown= --rsync-path= --port= --bwlimit= --timeout= --link-dest= \
          --backup-dir= --suffix= --log-file=write -T|--temp-dir= --max-size= --min-size= --info= \
          -v|--verbose -z|--compress",
@@ -64,9 +64,11 @@ pub const PROGRAMS: &[Program] = &[
         .by(Handler::Transfer(Transfer::Sync)),
     entry("mkdir", "-p|--parents -m|--mode=", &[Write]).reliable(),
     entry("touch", "-r|--reference= -d|--date= -t=", &[Write]).reliable(),
-    entry("truncate", "-s|--size= -r|--reference=", &[Write]),
+    entry("truncate", "-s|--size= -r|--reference=", &[Replace]),
     entry("chmod", "-R|--recursive:recursive", &[]).by(Handler::Chmod),
     entry("chown chgrp chattr", "-R|--recursive:recursive", &[Plain, Write]),
+    entry("setfacl", "-R|--recursive:recursive -m|--modify= -x|--remove= --set=", &[Write]),
+    entry("age age-keygen", "-o|--output=replace -i|--identity= -r|--recipient=", &[]),
     entry("tee", "-a|--append", &[]).by(Handler::Tee),
     entry("sponge", "-a", &[]).by(Handler::Tee),
     entry("dd", "", &[]).by(Handler::Dd),
@@ -76,7 +78,9 @@ pub const PROGRAMS: &[Program] = &[
         &[],
     )
     .by(Handler::Prints(Printer::List)),
-    entry("tree", "-L= -I= -P= -o=write", &[]),
+    entry("ssh-keygen", "-f=target -t= -b= -C= -N= -P= -m= -E= -F= -R= -s= -I= -n= -V= -O= -Y=", &[])
+        .by(Handler::KeyGenerator),
+    entry("tree", "-L= -I= -P= -o=replace", &[]),
     entry("du stat file", "-d|--max-depth= -c|--format=", &[]),
     entry("find gfind", "", &[]).by(Handler::Find).verbatim(),
     entry("fd fdfind", "", &[]).by(Handler::Fd).verbatim(),
@@ -99,7 +103,7 @@ pub const PROGRAMS: &[Program] = &[
     entry("unzip", "-d=write -x= -P=", &[Read, Plain]),
     entry(
         "gzip gunzip xz unxz bzip2 bunzip2 zstd",
-        "-c|--stdout -d|--decompress -o=write -S|--suffix= -T|--threads=",
+        "-c|--stdout -d|--decompress -o=replace -S|--suffix= -T|--threads=",
         &[Read],
     ),
     entry(

@@ -8,14 +8,19 @@ const fn git(names: &'static str, options: &'static str, follows: Git) -> Progra
 
 const HISTORY: &str = "-n|--max-count= -p|-u|--patch -S= -G= -L= -U|--unified? --grep= --author= \
     --committer= --since|--after= --until|--before= --skip= --format? --pretty? --date= \
-    --diff-filter= --output=write --stat? --name-only --name-status --numstat --shortstat --quiet \
+    --diff-filter= --output=replace --stat? --name-only --name-status --numstat --shortstat --quiet \
     --check -s|--no-patch --cached|--staged --no-index --color?";
 
 const GIT: &[Program] = &[
     entry("status", "-s|--short -b|--branch -u|--untracked-files? --porcelain? --ignored?", &[]),
     git("diff", HISTORY, Git::Diff),
     git("log", HISTORY, Git::Log),
-    entry("reflog shortlog rev-list whatchanged", HISTORY, &[]),
+    entry("shortlog rev-list whatchanged", HISTORY, &[]),
+    entry("reflog", HISTORY, &[]).with(&[entry(
+        "expire",
+        "-n|--dry-run --expire= --expire-unreachable= --all",
+        &[],
+    )]),
     entry(
         "add|stage",
         "-A|--all -u|--update -f|--force -p|--patch -n|--dry-run -N|--intent-to-add --chmod=",
@@ -58,12 +63,12 @@ const GIT: &[Program] = &[
          -m|--merge --conflict= --pathspec-from-file=input",
         Git::Restore,
     ),
-    entry(
+    git(
         "reset",
         "--hard --soft --mixed --merge --keep -q|--quiet -p|--patch --pathspec-from-file=",
-        &[],
+        Git::Reset,
     ),
-    entry("clean", "-f|--force -n|--dry-run -e|--exclude= -i|--interactive -q|--quiet", &[]),
+    git("clean", "-f|--force -n|--dry-run -e|--exclude= -i|--interactive -q|--quiet", Git::Clean),
     git(
         "branch",
         "-d|--delete -f|--force -m|--move -c|--copy -a|--all -r|--remotes -l|--list -v|--verbose \
@@ -71,10 +76,10 @@ const GIT: &[Program] = &[
          --merged --no-merged",
         Git::Branch,
     ),
-    entry(
+    git(
         "stash",
         "-m|--message= -u|--include-untracked -a|--all -k|--keep-index -p|--patch -q|--quiet",
-        &[],
+        Git::Stash,
     ),
     entry(
         "tag",
@@ -139,7 +144,14 @@ const GIT: &[Program] = &[
          --default=",
         &[],
     ),
-    entry("worktree", "-b= -B= -f|--force -d|--detach --reason=", &[]),
+    git("worktree", "-b= -B= -f|--force -d|--detach --reason=", Git::Worktree),
+    entry("gc prune repack", "--prune? --expire= -n|--dry-run --auto --aggressive -q|--quiet", &[]),
+    entry(
+        "filter-branch",
+        "-f|--force -d= --env-filter= --tree-filter= --index-filter= --parent-filter= --msg-filter= \
+         --commit-filter= --tag-name-filter= --subdirectory-filter= --original= --setup=",
+        &[],
+    ),
     entry("remote", "-v|--verbose -t= -m=", &[]),
     entry("submodule", "-q|--quiet -f|--force -b|--branch= --recursive --init", &[])
         .with(&[entry("foreach", "", &[Line])]),
@@ -164,7 +176,7 @@ pub const PROGRAMS: &[Program] = &[
         "-R|--repo= -t|--title= -b|--body= -F|--body-file=read -q|--jq= -L|--limit= -B|--base= \
          -H|--head= -l|--label= -a|--assignee= -A|--author= -S|--search= -w|--web -y|--yes \
          -h|--help --draft --fill --force --watch --log --log-failed --comments --patch \
-         --name-only --exit-status --dry-run --public --private --confirm --all",
+         --name-only --exit-status --dry-run --public --private --confirm --all --push --show-token",
         &[],
     )
     .greedy()

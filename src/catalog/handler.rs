@@ -28,6 +28,7 @@ pub(crate) enum Handler {
     Find,
     Grep,
     Httpie,
+    KeyGenerator,
     MySql,
     Patch,
     Sed,
@@ -91,13 +92,17 @@ pub(crate) enum Git {
     Alias,
     Branch,
     Checkout,
+    Clean,
     Diff,
     Log,
     Remove,
+    Reset,
     Restore,
     RevParse,
     Show,
+    Stash,
     Switch,
+    Worktree,
 }
 
 /// The language of some code.

@@ -1,5 +1,6 @@
 //! What programs do with their arguments, as data. [`Program`] says how to read an entry.
 
+mod accounted;
 mod agents;
 mod cloud;
 mod databases;
@@ -12,13 +13,18 @@ mod interpreters;
 mod network;
 mod packages;
 mod program;
+mod relays;
+mod remakes;
 mod shell;
 mod text;
 mod wrappers;
 
 pub(crate) use self::{
+    accounted::{is_accounted_for, is_wrapper},
     description::{Described, Description, Place},
     handler::{Builtin, Git, Handler, Language, Notation, Printer, Transfer},
     index::program,
     program::{Opt, Program, Role, Takes},
+    relays::{Relay, lists_environment, relay},
+    remakes::{CACHE_MARKS, is_built_file, is_cache_folder, is_log, is_program},
 };

@@ -28,7 +28,7 @@ pub const PROGRAMS: &[Program] = &[
         &[Url],
     )
     .by(Handler::Wget),
-    entry("http https xh", "-a|--auth= -o|--output=write --session= --timeout= --raw=", &[])
+    entry("http https xh", "-a|--auth= -o|--output=replace --session= --timeout= --raw=", &[])
         .by(Handler::Httpie),
     entry(
         "nc ncat netcat telnet",
@@ -41,4 +41,10 @@ pub const PROGRAMS: &[Program] = &[
         &[Plain, Line],
     )
     .by(Handler::Remote),
+    entry("adb", "-s= -t= -H= -P= -d -e", &[]).with(&[entry(
+        "shell exec-out",
+        "-n -T -x",
+        &[Line],
+    )
+    .by(Handler::Remote)]),
 ];

@@ -44,6 +44,8 @@ pub(crate) enum Role {
     Plain,
     Read,
     Write,
+    /// Written anew, in place of whatever it held.
+    Replace,
     /// Read or, with an [`InPlace`](Self::InPlace) option, written.
     Edit,
     Delete,
@@ -246,6 +248,7 @@ impl Opt {
         let role = match suffix.get(marks..).unwrap_or_default() {
             "read" => Role::Read,
             "write" => Role::Write,
+            "replace" => Role::Replace,
             "edit" => Role::Edit,
             "url" => Role::Url,
             "sql" => Role::Sql,

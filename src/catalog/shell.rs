@@ -45,7 +45,9 @@ pub const PROGRAMS: &[Program] = &[
     entry(
         "pkill pgrep killall",
         "-f|--full -x|--exact -u|--euid= -U|--uid= -g= -P|--parent= --signal= -KILL -TERM -HUP \
-         -INT",
+         -INT -QUIT -STOP -SIGKILL -SIGTERM -SIGHUP -SIGINT -F|--pidfile= -t|--terminal= --user=",
         &[],
     ),
+    entry("fuser", "-k|--kill -m|--mount -n|--namespace=", &[]),
+    entry("crontab", "-u= -l -r -e", &[]),
 ];

@@ -14,7 +14,7 @@ pub const PROGRAMS: &[Program] = &[
     .by(FILTER),
     entry(
         "sort",
-        "-k|--key= -t|--field-separator= -o|--output=write -S|--buffer-size= -T= -r|--reverse \
+        "-k|--key= -t|--field-separator= -o|--output=replace -S|--buffer-size= -T= -r|--reverse \
          -u|--unique -n|--numeric-sort",
         &[Read],
     )
@@ -22,15 +22,15 @@ pub const PROGRAMS: &[Program] = &[
     entry(
         "uniq",
         "-f|--skip-fields= -s|--skip-chars= -w|--check-chars= -c|--count",
-        &[Read, Write],
+        &[Read, Replace],
     )
     .by(FILTER),
-    entry("tac shuf pv", "-s|--separator= -n|--head-count= -o|--output=write", &[Read]).by(FILTER),
+    entry("tac shuf pv", "-s|--separator= -n|--head-count= -o|--output=replace", &[Read]).by(FILTER),
     entry("tr", "-d|--delete -s|--squeeze-repeats", &[]).by(Handler::Prints(Printer::Translate)),
-    entry("base64 base32", "-d|-D|--decode -w|--wrap= -i=read -o=write", &[Read])
+    entry("base64 base32", "-d|-D|--decode -w|--wrap= -i=read -o=replace", &[Read])
         .by(Handler::Prints(Printer::Base64)),
     entry(
-        "less more most view rev zcat zless bzcat xzcat comm cmp hd expand look envsubst pbcopy \
+        "less more most view rev zcat zless bzcat xzcat comm hd expand look envsubst pbcopy \
          lolcat glow pygmentize highlight uuencode",
         "",
         &[Read],
@@ -58,14 +58,15 @@ pub const PROGRAMS: &[Program] = &[
     entry("column", "-s|--separator= -o|--output-separator= -c=", &[Read]),
     entry("fold fmt pr", "-w|--width=", &[Read]),
     entry("split", "-l|--lines= -b|--bytes= -n|--number= -a=", &[Read, Plain]),
-    entry("iconv", "-f|--from-code= -t|--to-code= -o|--output=write", &[Read]),
-    entry("xxd", "-l= -s= -c= -g=", &[Read, Write]).single_dash(),
+    entry("iconv", "-f|--from-code= -t|--to-code= -o|--output=replace", &[Read]),
+    entry("xxd", "-l= -s= -c= -g=", &[Read, Replace]).single_dash(),
     entry("od hexdump strings", "-A= -t= -N= -j= -n= -s= -e=", &[Read]),
     entry(
         "diff colordiff sdiff delta",
         "-r|--recursive:recursive -U= -C= -x|--exclude= -I= -L|--label= -W|--width= -q|--brief",
         &[Read],
     ),
+    entry("cmp", "-s|--quiet|--silent -i|--ignore-initial= -n|--bytes=", &[Read]),
     entry("dos2unix unix2dos", "", &[Write]),
     entry(
         "grep egrep fgrep ggrep zgrep",
@@ -86,7 +87,8 @@ pub const PROGRAMS: &[Program] = &[
          -g|--glob|--iglob=include -A|--after-context= -B|--before-context= -C|--context= \
          -t|--type= -T|--type-not= -m|--max-count= -v|--invert-match -o|--only-matching \
          -l|--files-with-matches -c|--count -q|--quiet -r|--replace= -.|--hidden \
-         -u|--unrestricted --files:dry -d|--max-depth= -j|--threads= -M|--max-columns= \
+         -u|--unrestricted --no-ignore|--no-ignore-vcs -F|--fixed-strings --files-without-match \
+         -w|--word-regexp -x|--line-regexp -S|--smart-case --count-matches --files:dry -d|--max-depth= -j|--threads= -M|--max-columns= \
          -E|--encoding= --color= --colors= --sort= --sortr= --type-add= --max-filesize= \
          --ignore-file= --pre= --engine=",
         &[Pattern, Input],
@@ -116,7 +118,7 @@ pub const PROGRAMS: &[Program] = &[
          --indent= -L=",
         &[Pattern, Read],
     ),
-    entry("json.tool", "--indent=", &[Read, Write]),
+    entry("json.tool", "--indent=", &[Read, Replace]),
     entry("json", "-I|--in-place:inplace -f=edit -e= -c=", &[]).packaged(),
     entry(
         "yq",
@@ -127,7 +129,7 @@ pub const PROGRAMS: &[Program] = &[
     .with(&[entry("eval|e eval-all|ea", "", &[Pattern, Edit])]),
     entry(
         "openssl",
-        "-in=input -out=write -keyout=write -key= -inkey= -subj= -days= -newkey= -passin= \
+        "-in=input -out=replace -keyout=replace -key= -inkey= -subj= -days= -newkey= -passin= \
          -passout= -connect=",
         &[],
     )

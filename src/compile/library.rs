@@ -6,8 +6,24 @@ macro_rules! embed {
     };
 }
 
-const FILES: &[(&str, &str)] =
-    embed!["default", "git", "delete", "secrets", "source", "database", "cloud", "system", "self"];
+const FILES: &[(&str, &str)] = embed![
+    "default",
+    "git",
+    "delete",
+    "secrets",
+    "source",
+    "database",
+    "cloud",
+    "system",
+    "self",
+    "git-recovery",
+    "secret-print",
+    "secret-overwrite",
+    "db-rows",
+    "live",
+    "publish",
+    "kill"
+];
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
     FILES.iter().map(|&(name, _)| name)

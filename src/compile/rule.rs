@@ -10,6 +10,7 @@ use crate::{
     syntax::ast::{self, ClauseBody, ClauseName},
     table::{Check, Condition, CounterUpdate, Field, Keyed, Kinds, Row},
     text::Text,
+    verdict::Verdict,
 };
 
 impl Compiler<'_> {
@@ -60,6 +61,7 @@ impl Compiler<'_> {
         let conditions: SmallVec<[std::ops::Range<usize>; 1]> =
             self.scope.anchors.iter().cloned().chain([own]).collect();
         let all = conditions.iter().flat_map(|range| &self.table.conditions[range.clone()]);
+        let is_about_loss = all.clone().any(|condition| condition.check.is_about_loss());
         let needed_tags = all.fold(0, |mask, condition| match condition.check {
             Check::Tagged(tag @ ..64) if !condition.negated => mask | 1 << tag,
             _ => mask,
@@ -70,11 +72,13 @@ impl Compiler<'_> {
             log: rule.log.is_some(),
             grant: rule.grant.is_some(),
             untrusted: self.scope.untrusted,
+            only_tightens: file.is_std && rule.verdict == Some(Verdict::Ask),
             kinds,
             conditions,
             tags,
             needed_tags,
             updates,
+            build_output: is_about_loss.then(|| self.tables.build_output()),
             rule: Rule(Arc::new(text)),
             head: rule.head,
         });

@@ -63,6 +63,15 @@ impl Tables {
         self.all.into_iter().map(freeze).filter(|site| !site.additions.is_empty()).collect()
     }
 
+    /// What a policy adds to the folders that a tool can make again.
+    pub fn build_output(&self) -> TableView {
+        const NAME: &str = "<std.build-output>";
+        match self.in_scope.get(NAME).map(|&number| &self.all[number]) {
+            Some(table) => TableView { table: table.shared.clone(), len: table.members.len() },
+            None => TableView { table: shared(NAME), len: 0 },
+        }
+    }
+
     pub fn is_own_files(&self, view: &TableView) -> bool {
         Arc::ptr_eq(&view.table, &self.own_files)
     }

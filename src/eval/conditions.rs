@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 use super::{Scene, Tally, branch, input};
 use crate::{
     action::{Action, BRANCH_FACT, Command, Head, Kind},
+    loss::Standing,
     pattern::{Folders, Patterns},
+    stakes::{Audience, Change},
     table::{Check, Condition, Field, Keyed, Property, Row},
     text::Text,
     verdict::Verdict,
@@ -19,6 +21,8 @@ pub(crate) struct View<'a> {
     pub(super) folders: Folders<'a>,
     /// What is checked out, where the call has made the `branch` fact stale.
     pub(super) head: Option<&'a Head>,
+    /// What the action is taken to lose.
+    pub standing: Standing,
     at: usize,
     tally: &'a Tally,
     /// A bit for each tag.
@@ -43,6 +47,7 @@ impl<'a> Scene<'a> {
             command: self.effects.command_of(action),
             folders: if action.remote { Folders::default() } else { folders },
             head: branch::heads(self.effects, at, action)[0],
+            standing: Standing::InDoubt,
             at,
             tally,
             tags: SmallVec::from_elem(0, self.table.tags.len().div_ceil(64)),
@@ -60,6 +65,12 @@ impl<'a> View<'a> {
     /// A quick way to see that `row` cannot match.
     pub fn lacks_tags(&self, row: &Row) -> bool {
         row.needed_tags & !self.tags.first().unwrap_or(&0) != 0
+    }
+
+    /// Whether `row` would match if the action's loss were as it asks.
+    pub(super) fn hangs_on_loss(&self, row: &'a Row) -> bool {
+        let mut others = self.scene.table.conditions_of(row).filter(|it| !it.check.is_about_loss());
+        row.build_output.is_some() && others.all(|it| self.holds(&it.check) != it.negated)
     }
 
     /// `None` if `row`, which must be of the action's kind, matches.
@@ -83,13 +94,34 @@ impl<'a> View<'a> {
             Check::Subject(patterns) => self.has_subject(patterns),
             Check::Field(field, patterns) => self.has_field(*field, patterns),
             Check::Keyed(keyed, key, value) => self.has_keyed(*keyed, key, value.as_deref()),
-            Check::Property(Property::Recursive) => self.action.recursive,
-            Check::Property(Property::Unresolved) => self.action.unresolved,
-            Check::Property(Property::Remote) => self.action.remote,
-            Check::Property(Property::Scripted) => self.action.scripted,
-            Check::Property(Property::Attributed) => self.scene.attribution().is_some(),
+            Check::Property(property) => self.has_property(*property),
             Check::Tagged(tag) => self.tags[tag / 64] & 1 << (tag % 64) != 0,
             Check::Seen(counter, least) => self.tally.reaches(*counter, *least, self.at),
+        }
+    }
+
+    fn has_property(&self, property: Property) -> bool {
+        let action = self.action;
+        let audience = || match (action.kind, self.command) {
+            (Kind::Exec, Some(command)) => command.output,
+            (Kind::Read, Some(command)) => command.input,
+            (Kind::Read, None) => Audience::Conversation,
+            _ => Audience::Program,
+        };
+        match property {
+            Property::Recursive => action.recursive,
+            Property::Unresolved => action.unresolved,
+            Property::Remote => action.remote,
+            Property::Scripted => action.scripted,
+            Property::Attributed => self.scene.attribution().is_some(),
+            Property::Recoverable => self.standing == Standing::Recoverable,
+            Property::Unrecoverable => self.standing == Standing::Unrecoverable,
+            Property::Replaces => action.change.replaces(),
+            Property::Appends => action.change == Change::Appends,
+            Property::Redirected => action.redirected,
+            Property::Shown => audience() == Audience::Conversation,
+            Property::Captured => audience() == Audience::Nobody,
+            Property::Unfiltered => action.unfiltered,
         }
     }
 
@@ -131,6 +163,14 @@ impl<'a> View<'a> {
                 action.kind.has_path() && patterns.matches_path(&action.subject, self.folders)
             }
             Field::Url => matches(action.url.as_deref()),
+            Field::Method => matches(action.method.as_deref()),
+            Field::Variable => self
+                .command
+                .is_some_and(|command| command.variables.iter().any(|name| patterns.matches(name))),
+            Field::Removes => action.replaced.as_deref().is_some_and(|old| {
+                let new = action.content.as_deref().unwrap_or_default();
+                patterns.iter().any(|pattern| pattern.is_added(old, new))
+            }),
             Field::Content => action.content.as_deref().is_some_and(|new| {
                 patterns.iter().any(|pattern| {
                     pattern.is_added(new, action.replaced.as_deref().unwrap_or_default())

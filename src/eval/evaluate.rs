@@ -8,7 +8,10 @@ use super::{Passage, Ruling, Scene, Tally, branch, conditions::View, grant, ruli
 use crate::{
     action::Action,
     decision::{self, Decision, Reason, Rule, RuleText},
+    loss::Standing,
     session::Session,
+    table::Row,
+    verdict::Verdict,
 };
 
 /// Stands in for a rule when code that does not parse meets none.
@@ -42,7 +45,13 @@ pub(crate) fn evaluate(
         let passage = judge(scene, at, action, &tally);
         let Ruling { verdict, row } = passage.rulings.decisive();
         let rule = row.map(|row| table.rows[row].rule.clone());
-        let judged = decision::Action { effects: effects.clone(), index: at, verdict, rule };
+        let judged = decision::Action {
+            effects: effects.clone(),
+            index: at,
+            verdict,
+            rule,
+            loss: passage.loss.clone(),
+        };
         decision.verdict = decision.verdict.max(verdict);
         decision.granted &= passage.granted;
 
@@ -82,14 +91,55 @@ pub(crate) fn evaluate(
     (decision, tally)
 }
 
-/// How the action fares on the branch where it fares worst.
+/// How the action fares. The machine is asked what it would lose only if that makes a difference.
 fn judge(scene: &Scene<'_>, at: usize, action: &Action, tally: &Tally) -> Passage {
-    let mut worst = descend(scene, scene.view(at, action, tally));
-    let strictness = |passage: &Passage| (passage.rulings.decisive().verdict, !passage.granted);
-    for head in branch::heads(scene.effects, at, action).into_iter().skip(1) {
+    let mut asking = None;
+    let in_doubt = on_worst_branch(scene, at, action, tally, scene.assumed, &mut asking);
+    let Some((assessor, row)) = scene.assessor.as_ref().zip(asking) else { return in_doubt };
+    let [recoverable, unrecoverable] = [Standing::Recoverable, Standing::Unrecoverable]
+        .map(|standing| on_worst_branch(scene, at, action, tally, standing, &mut asking));
+    let rows = &scene.table.rows;
+    let upshot = |passage: &Passage| {
+        let Ruling { verdict, row } = passage.rulings.decisive();
+        let has_trace = |&&it: &&usize| rows[it].log || !rows[it].updates.is_empty();
+        let traces: SmallVec<[usize; 2]> =
+            passage.matched.iter().filter(has_trace).copied().collect();
+        (verdict, row.filter(|_| verdict > Verdict::Pass), passage.granted, traces)
+    };
+    if upshot(&recoverable) == upshot(&in_doubt) && upshot(&unrecoverable) == upshot(&in_doubt) {
+        return in_doubt;
+    }
+    let folders = scene.view(at, action, tally).folders;
+    let members = row.build_output.as_ref().map_or(&[][..], |table| table.members());
+    let is_build_output = |path: &str| members.iter().any(|it| it.matches_path(path, folders));
+    let loss = assessor.assess(scene.effects, at, &scene.call.workspace.root, &is_build_output);
+    let passage = match loss.standing() {
+        Standing::InDoubt => in_doubt,
+        Standing::Recoverable => recoverable,
+        Standing::Unrecoverable => unrecoverable,
+    };
+    Passage { loss: Some(Arc::new(loss)), ..passage }
+}
+
+/// How the action fares on the branch where it fares worst. `asking` is given the first row that
+/// hangs on what it would lose.
+fn on_worst_branch<'a>(
+    scene: &'a Scene<'a>,
+    at: usize,
+    action: &'a Action,
+    tally: &'a Tally,
+    standing: Standing,
+    asking: &mut Option<&'a Row>,
+) -> Passage {
+    let mut on = |head| {
         let mut view = scene.view(at, action, tally);
-        view.head = head;
-        let passage = descend(scene, view);
+        (view.head, view.standing) = (head, standing);
+        descend(scene, view, asking)
+    };
+    let heads = branch::heads(scene.effects, at, action);
+    let mut worst = on(heads[0]);
+    let strictness = |passage: &Passage| (passage.rulings.decisive().verdict, !passage.granted);
+    for passage in heads.into_iter().skip(1).map(on) {
         if strictness(&passage) > strictness(&worst) {
             worst = passage;
         }
@@ -98,14 +148,19 @@ fn judge(scene: &Scene<'_>, at: usize, action: &Action, tally: &Tally) -> Passag
 }
 
 /// The last match wins, and a quick one ends the descent.
-fn descend<'a>(scene: &Scene<'a>, mut view: View<'a>) -> Passage {
+fn descend<'a>(scene: &'a Scene<'a>, mut view: View<'a>, asking: &mut Option<&'a Row>) -> Passage {
     let action = view.action;
     let mut rulings = Rulings::new(action, scene.table);
     let mut matched = SmallVec::new();
     let mut project_is_done = false;
     for (number, row) in scene.table.candidates(action, view.command) {
-        if row.untrusted && project_is_done || view.lacks_tags(row) || view.obstacle(row).is_some()
-        {
+        if row.untrusted && project_is_done || view.lacks_tags(row) {
+            continue;
+        }
+        if asking.is_none() && view.hangs_on_loss(row) {
+            *asking = Some(row);
+        }
+        if view.obstacle(row).is_some() {
             continue;
         }
         matched.push(number);
@@ -118,5 +173,5 @@ fn descend<'a>(scene: &Scene<'a>, mut view: View<'a>) -> Passage {
     }
     let granted =
         rulings.decisive().row.is_some_and(|row| grant::covers(&view, &scene.table.rows[row]));
-    Passage { matched, rulings, granted }
+    Passage { matched, rulings, granted, standing: view.standing, loss: None }
 }

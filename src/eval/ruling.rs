@@ -1,9 +1,12 @@
 //! Which of the rules that matched an action stands.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use crate::{
     action::{Action, Kind, cause},
+    loss::{Loss, Standing},
     table::{Row, Table},
     verdict::Verdict,
 };
@@ -40,6 +43,7 @@ impl Rulings {
             None => {}
             // Putting a wide rule on trial must disarm nothing.
             Some(Verdict::Warn) if ruling.verdict.refuses() => {}
+            Some(verdict) if row.only_tightens && verdict < ruling.verdict => {}
             Some(verdict) => *ruling = Ruling { verdict, row: Some(number) },
         }
     }
@@ -66,4 +70,8 @@ pub(crate) struct Passage {
     pub matched: SmallVec<[usize; 4]>,
     pub rulings: Rulings,
     pub granted: bool,
+    /// What it was taken to lose.
+    pub standing: Standing,
+    /// Worked out only if the verdict hung on it.
+    pub loss: Option<Arc<Loss>>,
 }

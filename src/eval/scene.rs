@@ -3,7 +3,15 @@
 use std::sync::Arc;
 
 use super::lineage::Lineage;
-use crate::{action::Effects, call::Call, pattern::Folders, table::Table, text::Text};
+use crate::{
+    action::Effects,
+    call::Call,
+    context::Context,
+    loss::{Assessor, Standing},
+    pattern::Folders,
+    table::Table,
+    text::Text,
+};
 
 /// What is the same for every action of a call.
 pub(crate) struct Scene<'a> {
@@ -12,6 +20,8 @@ pub(crate) struct Scene<'a> {
     pub effects: &'a Arc<Effects>,
     pub(super) facts: &'a [(Text, Text)],
     pub(super) lineage: Lineage<'a>,
+    pub(super) assessor: Option<Assessor<'a>>,
+    pub(super) assumed: Standing,
 }
 
 impl<'a> Scene<'a> {
@@ -21,7 +31,22 @@ impl<'a> Scene<'a> {
         effects: &'a Arc<Effects>,
         facts: &'a [(Text, Text)],
     ) -> Self {
-        Self { table, call, effects, facts, lineage: Lineage::new(&effects.commands) }
+        Self {
+            table,
+            call,
+            effects,
+            facts,
+            lineage: Lineage::new(&effects.commands),
+            assessor: None,
+            assumed: Standing::InDoubt,
+        }
+    }
+
+    /// This scene, with the machine of `context` to ask what would be lost.
+    pub fn on(self, context: &Context<'a>) -> Self {
+        let host = context.host.filter(|_| context.assumed.is_none());
+        let assessor = host.map(|host| Assessor::new(host, context.origins));
+        Self { assessor, assumed: context.assumed.unwrap_or_default(), ..self }
     }
 
     pub(super) fn attribution(&self) -> Option<&str> {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::store::{Store, delivery::Names, followups::Followup, sessions::SessionFile};
+use super::store::{Store, delivery::Names, doings, followups::Followup, sessions::SessionFile};
 use crate::session::Outcome;
 
 /// Gives the warning that was held back for the call, if any. `settle` may find out how a call
@@ -13,6 +13,9 @@ pub(super) fn finish(
     mut outcome: Outcome,
     settle: impl FnOnce() -> Outcome,
 ) -> Result<Option<String>> {
+    if outcome != Outcome::Refused {
+        doings::end(store, names).context("cannot note its end")?;
+    }
     let mut file = SessionFile::open(store, &names.session)?;
     if outcome == Outcome::Ran && file.awaits(&names.delivery) {
         drop(file);

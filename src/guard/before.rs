@@ -1,6 +1,6 @@
 //! Before a call runs: judge it, then apply approvals and shadow mode, count it and record it.
 //!
-//! A call that simply passes reads no state and hashes nothing.
+//! A call that simply passes, and can make no file, touches no state and hashes nothing.
 
 use std::{
     cell::OnceCell,
@@ -13,10 +13,12 @@ use super::{
     deadline,
     handle::{Facts, Guard, context},
     judgement::{Judgement, shadowed},
+    origins::{self, SessionFiles},
     request::Request,
     store::{
         Time, approvals,
         delivery::Names,
+        doings,
         followups::Followup,
         record::{Happening, Record, RecordedCall, RecordedPolicy},
         sessions::{Admission, SessionFile},
@@ -24,8 +26,8 @@ use super::{
     subject::{Witness, subject},
 };
 use crate::{
-    decision::Decision, harness::Event, host::Host, policy::Policy, redact::Redactor,
-    session::Session, verdict::Verdict,
+    context::Context, decision::Decision, harness::Event, host::Host, policy::Policy,
+    redact::Redactor, session::Session, verdict::Verdict,
 };
 
 /// How long a failure's record may take. The ledger may be the very thing that is stuck.
@@ -110,7 +112,23 @@ impl<'a> Cycle<'a> {
             true => self.decide_in_session(),
             false => self.settled(self.decide(&Session::new()), Session::new()),
         };
+        if course.admission() != Admission::Refused {
+            // Without the note, what the call makes is only taken for someone else's.
+            drop(self.note_doings(&decision));
+        }
         self.announce(decision, &course, &counters)
+    }
+
+    /// Notes that the call may make files, if a rule could later ask whose they are.
+    fn note_doings(&self, decision: &Decision) -> Result<()> {
+        let is_wanted = self.guard.policy().is_ok_and(Policy::asks_about_loss)
+            && !self.request.is_review_only();
+        let host = self.guard.host().filter(|_| is_wanted);
+        let effects = decision.actions().first().map(|action| &action.effects);
+        match host.zip(effects).and_then(|(host, effects)| origins::plan(host, effects)) {
+            Some(plan) => Ok(doings::begin(self.guard.store()?, self.names()?, plan)?),
+            None => Ok(()),
+        }
     }
 
     /// The call's names in the state. Whatever reads or changes that needs them.
@@ -129,9 +147,16 @@ impl<'a> Cycle<'a> {
             return Decision::failure(cause);
         }
         let host = self.witness.as_ref().map(|witness| witness as &dyn Host);
-        self.guard
-            .layers()
-            .decide(&self.request.call, &context(host, &self.facts).session(counters))
+        let (guard, request) = (self.guard, self.request);
+        let doings = || {
+            let names =
+                request.names(guard.workspace().root(), guard.settings.rules.file()).ok()?;
+            doings::read(guard.store().ok()?, &names.session).ok()
+        };
+        let origins = host.map(|host| SessionFiles::new(host, &doings));
+        let context =
+            Context { origins: origins.as_ref().map(|it| it as _), ..context(host, &self.facts) };
+        self.guard.layers().decide(&self.request.call, &context.session(counters))
     }
 
     fn settled(&self, decision: Decision, counters: Session) -> (Decision, Course, Session) {

@@ -11,6 +11,7 @@ mod hook;
 mod judgement;
 mod layers;
 mod linked;
+mod origins;
 #[allow(missing_docs, reason = "only `internal` exports it")]
 pub mod past;
 pub mod project;

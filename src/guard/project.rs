@@ -5,7 +5,7 @@ use std::{
     path::{self, Component, Path, PathBuf},
 };
 
-use crate::host::Host;
+use crate::host::{self, Host};
 
 /// The name of a project's policy, in its root.
 pub const POLICY_FILE: &str = "policy.pf";
@@ -44,13 +44,5 @@ fn nearest_marked(start: &Path) -> Option<&Path> {
 
 /// The branch checked out in the repository or worktree that holds `folder`.
 pub(super) fn branch(host: &dyn Host, folder: &Path) -> Option<String> {
-    let line = |file: &Path| String::from_utf8(host.read(file, 4096).ok()?).ok();
-    let head = folder.ancestors().find_map(|folder| {
-        let git = folder.join(".git");
-        // In a linked worktree or a submodule, `.git` is a file that names the real folder.
-        line(&git.join("HEAD")).or_else(|| {
-            line(&folder.join(line(&git)?.strip_prefix("gitdir:")?.trim()).join("HEAD"))
-        })
-    })?;
-    Some(head.trim().strip_prefix("ref: refs/heads/")?.into())
+    folder.ancestors().find_map(|folder| host::branch_of(host, folder))?
 }

@@ -6,6 +6,7 @@ use std::{
     io,
     path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, PoisonError},
+    time::SystemTime,
 };
 
 use super::{handle::Facts, store::Digest};
@@ -13,6 +14,7 @@ use crate::{
     action::{Action, Command},
     decision::Decision,
     host::{FileKind, Host},
+    loss::Loss,
 };
 
 /// The most of a file that is read to bind an approval to it.
@@ -71,6 +73,9 @@ pub(super) fn subject(
         digest.list(effects.actions.iter(), add_action);
         digest.list(effects.commands.iter(), add_command);
     }
+    // A yes to losing one file is none to losing another.
+    let losses = decision.actions().iter().filter_map(|action| action.loss.as_deref());
+    digest.list(losses.flat_map(Loss::parts).collect::<Vec<_>>().iter(), Digest::add);
     digest.list(facts.iter(), |digest, (name, value)| digest.all([name, value]));
     // A yes to one objection is none to another.
     digest.list(decision.reasons().iter(), |digest, reason| {
@@ -125,6 +130,14 @@ impl Host for Witness<'_> {
 
     fn variable(&self, name: &str) -> Option<String> {
         self.host.variable(name)
+    }
+
+    fn created(&self, path: &Path) -> io::Result<SystemTime> {
+        self.host.created(path)
+    }
+
+    fn git(&self, top: &Path, arguments: &[&str]) -> io::Result<Vec<u8>> {
+        self.host.git(top, arguments)
     }
 
     fn folds_case(&self, folder: &Path) -> bool {

@@ -7,11 +7,13 @@ use serde_json::{Value, json};
 use super::{Lint, Linter, Site};
 use crate::{
     call::{Call, Workspace},
+    condition::Property,
     context::Context,
     decision::Rule,
     diagnostic::{Diagnostic, Diagnostics, Span},
     harness::Harness,
     host::Files,
+    loss::Standing,
     path,
     report::Trace,
     session::Session,
@@ -115,6 +117,19 @@ impl Linter<'_> {
                     files = files.file(path::resolve(ROOT, &place(name)).as_str(), value(text))
                 }
                 Given::Seen(counter, count) => session.set(self.text(counter), count),
+                Given::Property(Property::Recoverable, _) => {
+                    context.assumed = Some(Standing::Recoverable)
+                }
+                Given::Property(Property::Unrecoverable, _) => {
+                    context.assumed = Some(Standing::Unrecoverable)
+                }
+                Given::Property(_, span) => {
+                    return Err((
+                        span,
+                        "of these conditions, only `recoverable` and `unrecoverable` can be given"
+                            .into(),
+                    ));
+                }
             }
         }
 

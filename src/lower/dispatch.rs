@@ -1,6 +1,6 @@
 //! The one place that knows every reader, and which text goes to which.
 
-use std::ops::Range;
+use std::{ops::Range, panic, thread};
 
 use super::{
     described, operations, patch, programs, scripts, shell,
@@ -21,19 +21,36 @@ pub(crate) fn lower(
     described: &[Description],
     guarded: &dyn Guarded,
 ) -> Effects {
-    let readers = Dispatch { described };
-    let mut sink = Sink::new(call, host, guarded, &readers);
-    operations::call_tool(&mut sink);
-    described::describe_tool(&mut sink, described);
-    sink.finish()
+    with_stack(|| {
+        let readers = Dispatch { described };
+        let mut sink = Sink::new(call, host, guarded, &readers);
+        operations::call_tool(&mut sink);
+        described::describe_tool(&mut sink, described);
+        sink.finish()
+    })
 }
 
 /// The call's commands on its text alone, with where each word is spelt.
 pub(crate) fn spell(call: &Call) -> Effects {
-    let mut sink = Sink::new(call, None, &Unguarded, &Dispatch { described: &[] });
-    sink.keep_spelling();
-    operations::call_tool(&mut sink);
-    sink.finish()
+    with_stack(|| {
+        let mut sink = Sink::new(call, None, &Unguarded, &Dispatch { described: &[] });
+        sink.keep_spelling();
+        operations::call_tool(&mut sink);
+        sink.finish()
+    })
+}
+
+/// Unoptimised, the deepest code that is within the limits needs more stack than a thread may have.
+fn with_stack(lower: impl Fn() -> Effects + Sync) -> Effects {
+    if !cfg!(debug_assertions) {
+        return lower();
+    }
+    thread::scope(|scope| {
+        match thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, &lower) {
+            Ok(lowering) => lowering.join().unwrap_or_else(|cause| panic::resume_unwind(cause)),
+            Err(_) => lower(),
+        }
+    })
 }
 
 struct Unguarded;
@@ -45,6 +62,10 @@ impl Guarded for Unguarded {
 
     fn names(&self, _: Kind, _: &str) -> Vec<Text> {
         Vec::new()
+    }
+
+    fn is_named(&self, _: Kind, _: &str) -> bool {
+        false
     }
 
     fn conditions_met(&self, _: Kind, _: &str, _: &str, _: bool) -> Vec<usize> {

@@ -43,6 +43,14 @@ pub fn is_secret(name: &str) -> bool {
         .any(|word| last.eq_ignore_ascii_case(word))
 }
 
+/// Whether a variable's name ends as those do whose values say where or what, and grant nothing.
+pub fn is_plain_variable(name: &str) -> bool {
+    const PLAIN: &str = "DIR DIRECTORY FOLDER ROOT HOME FILE PREFIX TMPDIR TMP TEMP USER LOGNAME \
+        HOSTNAME SHELL EDITOR VISUAL PAGER LANG ENV BRANCH REGION CI PORT PATH";
+    let last = name.rsplit('_').next().unwrap_or(name);
+    PLAIN.split(' ').any(|word| last.eq_ignore_ascii_case(word))
+}
+
 /// Whether `path` belongs to installed software, which is judged by its name and not read.
 pub fn is_installed(path: &str, home: &str) -> bool {
     const SYSTEM: [&str; 8] =

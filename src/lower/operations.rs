@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::sink::{Access, Arg, Commands, Dialect, Invocation, Reach, Scoped, Sink, Stream};
+use super::sink::{
+    Access, Arg, Commands, Dialect, Invocation, Reach, Scoped, Search, Sink, Stream,
+};
 use crate::{
     action::{Action, Kind, cause},
     call::{Operation, ToolClass},
@@ -46,7 +48,18 @@ fn perform(sink: &mut Sink<'_>, operation: &Operation) {
         Operation::Search { path, globs } => {
             let (path, globs): (_, Vec<_>) =
                 (sink.tool_path(path), globs.iter().map(String::as_str).collect());
-            sink.search(&path, &globs, Access::new(Kind::Read, None).reaching(Reach::Tree));
+            // Every harness calls it so. Their options for case differ, so case is ignored.
+            let pattern = sink.call.input.get("pattern").and_then(|pattern| pattern.as_str());
+            let either_way = |text: &str| format!("(?i:{text}|{})", regex::escape(text));
+            let search = Search {
+                globs: &globs,
+                prints_lines: true,
+                pattern: pattern.map(either_way),
+                file_type: sink.call.input.get("type").and_then(|it| it.as_str()).map(Into::into),
+                obeys_ignores: sink.call.harness.is_some()
+                    && sink.call.input.get("no_ignore").is_none(),
+            };
+            sink.search(&path, &search, Access::new(Kind::Read, None).reaching(Reach::Tree));
         }
         Operation::Write { path, content } => {
             let path = sink.tool_path(path);

@@ -5,7 +5,7 @@ use std::{iter::Peekable, ops::Range};
 use super::sink::{Access, Arg, Commands, Frame, Scoped, Sink, Stream};
 use crate::{
     action::{Kind, cause},
-    limits,
+    limits, stakes,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ fn apply(sink: &mut Sink<'_>, path: &Arg, change: Change, by: Option<usize>) {
         Change::Delete => sink.file(path, Access::new(Kind::Delete, by)),
         Change::Update { hunks, move_to: None } => sink.update(path, hunks, by),
         Change::Update { hunks, move_to: Some(target) } => {
-            sink.file(path, Access::new(Kind::Delete, by));
+            sink.file(path, Access::new(Kind::Delete, by).changing(stakes::Change::Moves));
             sink.update(&path.with(target), hunks, by);
         }
     }

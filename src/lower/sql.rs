@@ -39,13 +39,41 @@ pub fn read(
     sink.within(Frame { code: Some(code), ..sink.frame }, |sink| {
         for Statement { range, words, content } in found {
             sink.even_if_spent(Some(&content), |sink| {
+                let unfiltered = is_unfiltered(&words, &content);
                 let action = sink.action(Kind::Sql, words, by, &range);
                 let (unresolved, content) = (content.contains(UNKNOWN), content.as_str().into());
-                sink.push(Action { unresolved, content: Some(content), ..action });
+                sink.push(Action { unresolved, unfiltered, content: Some(content), ..action });
                 sink.spend(1);
             });
         }
     });
+}
+
+/// Whether a statement is a DELETE or UPDATE that nothing keeps from any row.
+fn is_unfiltered(words: &str, content: &str) -> bool {
+    if !matches!(words.split(' ').next(), Some("DELETE" | "UPDATE" | "WITH")) {
+        return false;
+    }
+    // What is in brackets belongs to another query.
+    let mut depth = 0_usize;
+    let outer = content.chars().map(|c| {
+        depth = depth.saturating_sub(usize::from(c == ')')) + usize::from(c == '(');
+        if depth > 0 || c == ')' { ' ' } else { c.to_ascii_uppercase() }
+    });
+    let outer: String = outer.collect();
+    let mut words = outer.split_ascii_whitespace();
+    let verb = words.find(|word| matches!(*word, "DELETE" | "UPDATE" | "SELECT" | "INSERT"));
+    let filter = words.find(|word| matches!(*word, "WHERE" | "JOIN" | "LIMIT" | "TOP"));
+    let condition: String = words.take_while(|word| *word != "RETURNING").collect();
+    // A part that is not known may be the missing clause.
+    matches!(verb, Some("DELETE" | "UPDATE"))
+        && match filter {
+            Some("WHERE") => matches!(condition.as_str(), "1=1" | "1" | "TRUE"),
+            Some(_) => false,
+            None => outer.rsplit_once(' ').is_none_or(|(start, last)| {
+                last != "\0" || start.ends_with("FROM") || start.ends_with('=')
+            }),
+        }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

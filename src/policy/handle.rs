@@ -17,12 +17,9 @@ use crate::{
     pattern::Folders,
     redact::WITHHELD,
     report::Trace,
-    session::Session,
     table::Table,
     text::Text,
 };
-
-static NO_SESSION: Session = Session::new();
 
 /// A compiled ruleset. It never changes, is cheap to clone, and can be shared between threads.
 ///
@@ -49,13 +46,14 @@ impl Policy {
         self.decide_with(call, &Context::new())
     }
 
-    /// Judges a call with what `context` knows. It runs nothing, and never panics: a call that
+    /// Judges a call with what `context` knows. It runs no part of the call, and never panics: a call that
     /// cannot be judged gets at least [`Ask`](crate::Verdict::Ask), with the cause.
     pub fn decide_with(&self, call: &Call, context: &Context<'_>) -> Decision {
         let decide = || {
             let effects = Arc::new(self.lower(call, context));
-            let scene = Scene::new(&self.compiled.table, call, &effects, &context.facts);
-            eval::evaluate(&scene, context.session.unwrap_or(&NO_SESSION), drop).0
+            let scene =
+                Scene::new(&self.compiled.table, call, &effects, &context.facts).on(context);
+            eval::evaluate(&scene, context.counters(), drop).0
         };
         catch_unwind(AssertUnwindSafe(decide)).unwrap_or_else(|_| Decision::failure(PANICKED))
     }
@@ -70,15 +68,7 @@ impl Policy {
     /// # Ok::<(), toolpf::Diagnostics>(())
     /// ```
     pub fn explain(&self, call: &Call, context: &Context<'_>) -> Trace {
-        let trace = |effects| {
-            Trace::new(
-                self.compiled.clone(),
-                call,
-                effects,
-                &context.facts,
-                context.session.unwrap_or(&NO_SESSION),
-            )
-        };
+        let trace = |effects| Trace::new(self.compiled.clone(), call, effects, context);
         catch_unwind(AssertUnwindSafe(|| trace(self.lower(call, context)))).unwrap_or_else(|_| {
             trace(Effects { failure: Some(PANICKED.into()), ..Effects::default() })
         })
@@ -94,9 +84,15 @@ impl Policy {
         self.compiled.sources.iter().map(|source| (source.name.as_str(), source.text()))
     }
 
-    /// Whether any rule reads or changes a [`Session`]. If none does, none need be kept.
+    /// Whether any rule reads or changes a [`Session`](crate::Session). If none does, none need be kept.
     pub fn has_counters(&self) -> bool {
         !self.compiled.table.counters.is_empty()
+    }
+
+    /// Whether any rule asks what would be lost.
+    #[cfg(feature = "guard")]
+    pub(crate) fn asks_about_loss(&self) -> bool {
+        self.compiled.table.rows.iter().any(|row| row.build_output.is_some())
     }
 
     /// Whether any rule comes from a project that the user has not trusted.
@@ -159,6 +155,10 @@ impl Guarded for GuardedPaths<'_> {
 
     fn names(&self, kind: Kind, glob: &str) -> Vec<Text> {
         self.table.guarded_names(kind, glob)
+    }
+
+    fn is_named(&self, kind: Kind, name: &str) -> bool {
+        self.table.guards_name(kind, name)
     }
 
     fn conditions_met(&self, kind: Kind, path: &str, root: &str, folds_case: bool) -> Vec<usize> {

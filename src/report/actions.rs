@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 use crate::{
     action::{self, Command, Kind},
     decision::{Action, Rule},
+    loss::Standing,
     redact,
     text::unmarked,
     verdict::Verdict,
@@ -72,6 +73,13 @@ impl Action {
         self.rule.as_ref()
     }
 
+    /// What it is known to destroy for good, if the verdict hung on that: "2 commits that are on no
+    /// other branch". The wording may change.
+    pub fn loss(&self) -> Option<String> {
+        let loss = self.loss.as_ref().filter(|loss| loss.standing() == Standing::Unrecoverable);
+        loss.map(ToString::to_string)
+    }
+
     pub(crate) fn found(&self) -> &action::Action {
         &self.effects.actions[self.index]
     }
@@ -94,6 +102,8 @@ struct Shown<'a> {
     implied: bool,
     verdict: Verdict,
     rule: Option<&'a Rule>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loss: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -116,6 +126,7 @@ impl<'a> From<&'a Action> for Shown<'a> {
             implied: action.is_implied(),
             verdict: action.verdict(),
             rule: action.rule(),
+            loss: action.loss(),
         }
     }
 }

@@ -9,6 +9,7 @@ use crate::{
     action::{Action, Kind},
     diagnostic::{Source, draw},
     eval::Passage,
+    loss::Standing,
     text::Quoted,
     verdict::Verdict,
 };
@@ -160,7 +161,12 @@ impl<'a> Page<'a> {
     fn action(&mut self, action: &Action, passage: &Passage) {
         let (trace, verdict) = (self.trace, Trace::verdict(passage));
         let heading = format!("{} {}", self.badge(verdict), trace.summary(action));
-        if passage.matched.is_empty() && verdict == Verdict::Pass {
+        let loss = passage.loss.as_ref().map(|loss| match loss.standing() {
+            Standing::Recoverable => "recoverable: nothing would be lost".into(),
+            Standing::Unrecoverable => format!("unrecoverable: it loses {loss}"),
+            Standing::InDoubt => "whether it would lose anything cannot be told".into(),
+        });
+        if passage.matched.is_empty() && verdict == Verdict::Pass && loss.is_none() {
             let cause = self.cause(action).map(|cause| format!(" {cause}")).unwrap_or_default();
             return self.line(format_args!(
                 "{heading}{cause}{}: no rule matches (default)",
@@ -181,7 +187,12 @@ impl<'a> Page<'a> {
             Verdict::Pass => "no rule decides, so it passes (default)".to_owned(),
             _ => "no rule decides, and code that cannot be read asks (default)".to_owned(),
         });
-        self.figure(format_args!("{heading}"), verdict, labels, default.into_iter().collect());
+        self.figure(
+            format_args!("{heading}"),
+            verdict,
+            labels,
+            loss.into_iter().chain(default).collect(),
+        );
     }
 
     /// ` at 1:15`, with the script's name if it is in one.
@@ -217,6 +228,7 @@ impl<'a> Page<'a> {
                 format!("matches, but {decider} stands: a project that is not trusted can only tighten")
             }
             Role::Outranked if row.verdict == Some(Verdict::Warn) => format!("matches, but {decider} stands: a warning never replaces a refusal"),
+            Role::Outranked if row.only_tightens => format!("matches, but {decider} stands: the standard library never softens a block"),
             Role::Outranked => format!("matches, but {decider} stands"),
             Role::Classified => "matches".into(),
         };

@@ -7,6 +7,7 @@ use crate::{
     action::{Action, Implied},
     decision::{Decision, Rule},
     eval::Passage,
+    loss::Standing,
     redact,
     text::unmarked,
     verdict::Verdict,
@@ -74,6 +75,10 @@ struct ActionJson<'a> {
     verdict: Verdict,
     basis: &'static str,
     matches: Vec<MatchJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recoverable: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loss: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -135,6 +140,7 @@ impl Trace {
                 tags,
             }
         });
+        let loss = passage.loss.as_deref().filter(|loss| loss.standing() != Standing::InDoubt);
         ActionJson {
             kind: action.kind.name(),
             subject: unmarked(&redact::subject(&self.effects, action)),
@@ -154,6 +160,10 @@ impl Trace {
             verdict: Self::verdict(passage),
             basis: self.basis(passage),
             matches: matches.collect(),
+            recoverable: loss.map(|loss| loss.standing() == Standing::Recoverable),
+            loss: loss
+                .filter(|loss| loss.standing() == Standing::Unrecoverable)
+                .map(ToString::to_string),
         }
     }
 }

@@ -111,6 +111,9 @@ impl fmt::Display for Reason {
         if self.more > 0 {
             write!(f, " and {} more", self.more)?;
         }
+        if let Some(loss) = self.action.loss() {
+            write!(f, "\n  {:8} {loss}", "loses:")?;
+        }
         if let Some(remark) = effects.remark(action) {
             write!(f, "\n  {:8} {}", "note:", escaped(&redact::prose(&remark)))?;
         }

@@ -10,11 +10,11 @@ use crate::{
     action::{Action, Code, Effects, Implied, Origin},
     call::Call,
     compile::Compiled,
+    context::Context,
     decision::{Decision, Rule},
     diagnostic::Source,
     eval::{self, Passage, Scene, Tally},
     redact::{self, Listing},
-    session::Session,
     table::Row,
     text::{DEEP, Quoted, Text, UNKNOWN, WILD, unmarked},
     verdict::Verdict,
@@ -53,16 +53,17 @@ impl Trace {
         compiled: Arc<Compiled>,
         call: &Call,
         effects: Effects,
-        facts: &[(Text, Text)],
-        session: &Session,
+        context: &Context<'_>,
     ) -> Self {
         let (effects, mut passages) = (Arc::new(effects), Vec::new());
-        let scene = Scene::new(&compiled.table, call, &effects, facts);
-        let (decision, tally) = eval::evaluate(&scene, session, |passage| passages.push(passage));
+        let (decision, tally) = {
+            let scene = Scene::new(&compiled.table, call, &effects, &context.facts).on(context);
+            eval::evaluate(&scene, context.counters(), |passage| passages.push(passage))
+        };
         Self {
             compiled,
             call: call.clone(),
-            facts: facts.to_vec(),
+            facts: context.facts.clone(),
             effects,
             passages,
             tally,

@@ -95,6 +95,7 @@ impl Trace {
             return Progress::Matched;
         }
         let mut view = scene.view(at, action, &self.tally);
+        view.standing = passage.standing;
         let earlier = passage.matched.iter().copied().take_while(|&earlier| earlier < row);
         earlier.clone().for_each(|earlier| view.tag(self.row(earlier)));
         match view.obstacle(self.row(row)) {

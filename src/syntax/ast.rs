@@ -259,5 +259,7 @@ pub(crate) enum Given {
     Cwd(Literal),
     Fact(Literal, Literal),
     File(Literal, Literal),
+    /// Only `recoverable` and `unrecoverable` can be given.
+    Property(Property, Span),
     Seen(Span, u64),
 }

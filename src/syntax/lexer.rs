@@ -71,6 +71,9 @@ pub(crate) enum Token {
     #[token("path", |_| Field::Path)]
     #[token("url", |_| Field::Url)]
     #[token("content", |_| Field::Content)]
+    #[token("removes", |_| Field::Removes)]
+    #[token("method", |_| Field::Method)]
+    #[token("variable", |_| Field::Variable)]
     Field(Field),
     #[token("flag", |_| Keyed::Flag)]
     #[token("env", |_| Keyed::Env)]
@@ -82,6 +85,14 @@ pub(crate) enum Token {
     #[token("remote", |_| Property::Remote)]
     #[token("scripted", |_| Property::Scripted)]
     #[token("attributed", |_| Property::Attributed)]
+    #[token("recoverable", |_| Property::Recoverable)]
+    #[token("unrecoverable", |_| Property::Unrecoverable)]
+    #[token("replaces", |_| Property::Replaces)]
+    #[token("appends", |_| Property::Appends)]
+    #[token("redirected", |_| Property::Redirected)]
+    #[token("shown", |_| Property::Shown)]
+    #[token("captured", |_| Property::Captured)]
+    #[token("unfiltered", |_| Property::Unfiltered)]
     Property(Property),
     #[token("tagged")]
     Tagged,

@@ -34,6 +34,12 @@ impl Table {
         names.map(|name| name.text.clone()).collect()
     }
 
+    /// Whether a file called `name` is guarded in any folder.
+    pub fn guards_name(&self, kind: Kind, name: &str) -> bool {
+        self.guards(kind)
+            .any(|pattern| pattern.anchor() == Anchor::Anywhere && pattern.matches(name))
+    }
+
     /// The numbers of the conditions on the path of an action of `kind` that `path` meets.
     pub fn conditions_met(&self, kind: Kind, path: &str, folders: Folders<'_>) -> Vec<usize> {
         let rows = self.rows.iter().filter(|row| row.kinds.contains(kind));

@@ -9,7 +9,7 @@ use crate::{
     condition::{Field, Keyed, Property},
     decision::Rule,
     diagnostic::Span,
-    pattern::Patterns,
+    pattern::{Patterns, TableView},
     session::{Change, Trigger},
     verdict::Verdict,
 };
@@ -23,6 +23,9 @@ pub(crate) struct Row {
     pub grant: bool,
     /// It comes from a project's file that the user has not trusted, so it can only tighten.
     pub untrusted: bool,
+    /// It leaves an earlier `block` standing, as the standard library's asks do: the library gains
+    /// rules, and none may soften a user's.
+    pub only_tightens: bool,
     pub kinds: Kinds,
     /// Ranges of the table's pool of conditions: each enclosing anchor's, then its own.
     pub conditions: SmallVec<[Range<usize>; 1]>,
@@ -30,6 +33,8 @@ pub(crate) struct Row {
     /// A bit for each of the first 64 tags that it needs, which rules most rows out at once.
     pub needed_tags: u64,
     pub updates: Vec<CounterUpdate>,
+    /// `<std.build-output>` as it stands on its line, if it asks what would be lost.
+    pub build_output: Option<TableView>,
     pub rule: Rule,
     /// From its verdict to its last condition.
     pub head: Span,
@@ -127,14 +132,27 @@ impl Check {
         lists.into_iter().flatten()
     }
 
+    /// Whether the machine must be asked what the action would lose.
+    pub fn is_about_loss(&self) -> bool {
+        matches!(self, Self::Property(Property::Recoverable | Property::Unrecoverable))
+    }
+
     /// The kinds of action that it can hold for.
     pub fn kinds(&self) -> Kinds {
         use Kind::{Delete, Eval, Exec, Fetch, Opaque, Read, Sql, Write};
         match self {
             Self::Field(Field::Path, _) | Self::Property(Property::Recursive) => Kinds::PATHS,
-            Self::Field(Field::Url, _) => Kinds::of(&[Fetch]),
+            Self::Field(Field::Url | Field::Method, _) => Kinds::of(&[Fetch]),
+            Self::Field(Field::Removes, _)
+            | Self::Property(Property::Replaces | Property::Appends) => Kinds::of(&[Write]),
+            Self::Property(Property::Recoverable | Property::Unrecoverable) => {
+                Kinds::of(&[Exec, Write, Delete])
+            }
+            Self::Property(Property::Redirected) => Kinds::of(&[Read, Write]),
+            Self::Property(Property::Shown | Property::Captured) => Kinds::of(&[Exec, Read]),
+            Self::Property(Property::Unfiltered) => Kinds::of(&[Sql]),
             Self::Field(Field::Content, _) => Kinds::of(&[Write, Sql, Eval, Opaque]),
-            Self::Field(Field::By | Field::Via | Field::From | Field::Arg, _)
+            Self::Field(Field::By | Field::Via | Field::From | Field::Arg | Field::Variable, _)
             | Self::Keyed(Keyed::Flag | Keyed::Env, ..)
             | Self::Property(Property::Unresolved | Property::Remote | Property::Scripted) => {
                 Kinds::of(&[Exec, Read, Write, Delete, Fetch, Sql, Eval, Opaque])

@@ -147,7 +147,7 @@ fn an_exception_that_the_users_file_makes_void_is_found() {
     sandbox.write_user_policy("include \"std:default\"\ntrust { \"~/app\" }\n");
     for (first, expected) in [
         (r#"pass quick read "./.env.test""#, Some("futile-exception")),
-        (r#"pass quick exec "git stash drop""#, Some("unreachable-rule")),
+        (r#"pass quick exec "git stash drop""#, Some("futile-exception")),
         (r#"table <std.build-output> { "./scratch/**" }"#, Some("late-addition")),
         (r#"table <std.build-output> { "./a/**" } # lint: allow late-addition: for others"#, None),
         (r#"table <std.lockfiles> { "tool.lock" }"#, None),

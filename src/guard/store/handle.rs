@@ -9,7 +9,7 @@ use std::{
 
 use super::{
     disk::Disk,
-    journal::{Journal, Medium},
+    journal::{Journal, LinesBackwards, Medium},
     ledger::Ledger,
     memory::Memory,
 };
@@ -51,6 +51,11 @@ impl Store {
     /// Locks a journal, making it if need be.
     pub(super) fn create(&self, name: &Path) -> io::Result<Journal<'_>> {
         self.0.lock(name, true)
+    }
+
+    /// A journal's lines, last first.
+    pub(super) fn backwards(&self, name: &Path) -> io::Result<LinesBackwards> {
+        self.0.backwards(name)
     }
 
     pub(super) fn prune(&self, folder: &str, age: Duration) {

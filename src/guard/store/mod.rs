@@ -6,6 +6,7 @@
 pub mod approvals;
 pub mod delivery;
 mod disk;
+pub mod doings;
 pub mod followups;
 mod format;
 mod handle;

@@ -26,7 +26,7 @@ fn check(linter: &Linter<'_>) {
     for condition in &linter.table.conditions {
         // Operands and written text may well hold a regex or braces of their own.
         let patterns = match &condition.check {
-            Check::Field(Field::Arg | Field::Content, _) => continue,
+            Check::Field(Field::Arg | Field::Content | Field::Removes, _) => continue,
             Check::Subject(patterns) | Check::Field(_, patterns) => patterns,
             _ => continue,
         };

@@ -22,7 +22,9 @@ pub(super) const LINT: Lint = Lint { name: "whole-content", check };
 
 fn check(linter: &Linter<'_>) {
     for condition in &linter.table.conditions {
-        let Check::Field(Field::Content, patterns) = &condition.check else { continue };
+        let Check::Field(Field::Content | Field::Removes, patterns) = &condition.check else {
+            continue;
+        };
         let patterns = patterns.iter().take(MOST_CANDIDATES);
         for pattern in
             patterns.filter(|pattern| !pattern.text.is_empty() && pattern.is_plain(&pattern.text))

@@ -209,7 +209,7 @@ fn set_arguments(sink: &mut Sink<'_>, run: &Run<'_>, operands: usize, tests: &[A
     command.operands.truncate(run.rest.len() - tests.len());
     command.operands.drain(..command.operands.len().saturating_sub(operands));
     let mut words = tests.iter();
-    while let Some(test) = words.find(|word| word.text.starts_with('-')) {
+    while let Some(test) = words.find(|word| word.text.starts_with(['-', '!'])) {
         let value = match test.text.as_str() {
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 let program = words.clone().next();

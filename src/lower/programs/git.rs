@@ -2,6 +2,7 @@
 
 use compact_str::format_compact;
 
+use super::discards::discarded;
 use crate::{
     action::{Head, Kind},
     catalog::{Git, Role},
@@ -10,10 +11,14 @@ use crate::{
         sink::{Arg, Outcome, Reach, Run, Scoped, Sink, Stream},
     },
     path,
-    text::WILD,
+    stakes::{Change, Work},
+    text::{Text, WILD},
 };
 
 pub fn git(sink: &mut Sink<'_>, command: Git, run: &Run<'_>) -> Option<Outcome> {
+    if let Some(work) = discarded(sink, command, run) {
+        sink.discard(run, work);
+    }
     match command {
         Git::Alias => return git_alias(sink, run),
         Git::RevParse if sink.has_flag(run, "--show-toplevel") => {
@@ -28,7 +33,8 @@ pub fn git(sink: &mut Sink<'_>, command: Git, run: &Run<'_>) -> Option<Outcome> 
                 (None, []) => 0,
             };
             if revisions < run.operands.len() || run.has(Role::Input) {
-                pathspecs(sink, run, revisions, Kind::Write);
+                let revision = run.first().filter(|_| revisions > 0).map(Text::from);
+                restore(sink, run, revisions, revision);
             } else if !sink.has_flag(run, "--patch") {
                 switch(sink, run, ["-b", "-B"]);
             }
@@ -40,14 +46,26 @@ pub fn git(sink: &mut Sink<'_>, command: Git, run: &Run<'_>) -> Option<Outcome> 
                 sink.check_out(run, head_named(&name.text), run.operands.len() == 1);
             }
         }
-        Git::Branch => {}
+        Git::Branch | Git::Clean | Git::Reset | Git::Stash | Git::Worktree => {}
         Git::Restore if sink.has_flag(run, "--staged") && !sink.has_flag(run, "--worktree") => {}
-        Git::Restore => pathspecs(sink, run, 0, Kind::Write),
+        Git::Restore => {
+            let head = sink.has_flag(run, "--staged").then(|| "HEAD".into());
+            restore(sink, run, 0, sink.flag_value(run, "--source").or(head));
+        }
         Git::Remove => pathspecs(sink, run, 0, Kind::Delete),
         Git::Log if !sink.has_flag(run, "--patch") => {}
         Git::Diff | Git::Log | Git::Show => git_print(sink, command, run),
     }
     None
+}
+
+/// Puts back the paths after the first `skipped` operands, from `revision` or else the index.
+fn restore(sink: &mut Sink<'_>, run: &Run<'_>, skipped: usize, revision: Option<Text>) {
+    pathspecs(sink, run, skipped, Kind::Write);
+    let is_magic =
+        |spec: &str| spec.starts_with(':') && !spec.starts_with(":/") || spec.contains('\\');
+    let is_plain = !run.texts().skip(skipped).any(is_magic);
+    sink.discard(run, if is_plain { Work::Paths { revision } } else { Work::NotKnown });
 }
 
 /// Notes the branch that is checked out. `creating` are the options that name a new one.
@@ -158,8 +176,12 @@ fn pathspecs(sink: &mut Sink<'_>, run: &Run<'_>, skipped: usize, kind: Kind) {
             None => spec.text.clone(),
         };
         let is_deep = kind == Kind::Write || run.has(Role::Recursive);
+        let change = if kind == Kind::Write { Change::Replaces } else { Change::Plain };
         let reach = if is_deep { Reach::Tree } else { Reach::Itself };
-        sink.file(&spec.with(text.replace('*', "\u{1}")), run.access(kind).reaching(reach));
+        sink.file(
+            &spec.with(text.replace('*', "\u{1}")),
+            run.access(kind).reaching(reach).changing(change),
+        );
     }
 }
 

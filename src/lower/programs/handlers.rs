@@ -1,8 +1,8 @@
 //! Each handler that the catalog names, to its routine.
 
 use super::{
-    archive, containers, databases, find, git, interpreters, network, output, packages, sed, text,
-    transfer,
+    archive, containers, databases, find, git, grep, interpreters, network, output, packages, sed,
+    text, transfer,
 };
 use crate::{
     catalog::Handler,
@@ -26,7 +26,7 @@ pub fn handle(sink: &mut Sink<'_>, handler: Handler, run: &Run<'_>) -> Option<Ou
         Handler::Xargs => return find::xargs(sink, run),
         Handler::Find => return Some(Outcome::printing(find::find(sink, run))),
         Handler::Fd => return Some(Outcome::printing(find::fd(sink, run))),
-        Handler::Grep => return text::grep(sink, run).map(Outcome::printing),
+        Handler::Grep => return grep::grep(sink, run).map(Outcome::printing),
         Handler::Tee => return Some(Outcome::printing(text::tee(sink, run))),
         Handler::Awk => text::awk(sink, run),
         Handler::Chmod => transfer::chmod(sink, run),
@@ -34,6 +34,7 @@ pub fn handle(sink: &mut Sink<'_>, handler: Handler, run: &Run<'_>) -> Option<Ou
         Handler::Dd => text::dd(sink, run),
         Handler::Editor => text::editor(sink, run),
         Handler::Httpie => network::httpie(sink, run),
+        Handler::KeyGenerator => text::key_generator(sink, run),
         Handler::MySql => databases::database(sink, Dialect::MySql, run),
         Handler::Patch => archive::apply_patch(sink, run),
         Handler::Sed => sed::sed(sink, run),

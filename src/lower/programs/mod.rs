@@ -3,8 +3,10 @@
 mod archive;
 mod containers;
 mod databases;
+mod discards;
 mod find;
 mod git;
+mod grep;
 mod handlers;
 mod interpreters;
 mod network;

@@ -1,83 +1,15 @@
-//! grep, awk, tee, dd and editors.
-
-use compact_str::format_compact;
+//! awk, tee, dd, ssh-keygen and editors.
 
 use crate::{
     action::Kind,
     catalog::Role,
     lower::{
         escapes::unescaped,
-        sink::{Arg, Reach, Run, Sink, Stream},
+        sink::{Run, Sink, Stream},
     },
-    text::{DEEP, UNKNOWN, WILD},
+    stakes::Change,
+    text::UNKNOWN,
 };
-
-pub fn grep(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Stream> {
-    let reach = match run.program.is_recursive {
-        true if !sink.has_flag(run, "--hidden") && !sink.has_flag(run, "-u") => Reach::Visible,
-        true => Reach::Tree,
-        false if run.has(Role::Recursive) => Reach::Tree,
-        false => Reach::Itself,
-    };
-    let here = Arg::new(".", run.invocation.range.clone());
-    let mut places: smallvec::SmallVec<[&Arg; 4]> =
-        run.all(Role::Input).filter(|place| place.text != "-").collect();
-    if places.is_empty()
-        && (run.has(Role::Recursive) || run.program.is_recursive && run.invocation.input.is_empty())
-    {
-        places.push(&here);
-    }
-    let excluded: Vec<_> =
-        run.values(Role::Exclude).map(|glob| format_compact!("!{}", glob.text)).collect();
-    let globs: Vec<_> = (run.values(Role::Include).map(|glob| &glob.text).chain(&excluded))
-        .map(|glob| glob.as_str())
-        .filter(|_| reach != Reach::Itself)
-        .collect();
-    for place in &places {
-        sink.search(place, &globs, run.access(Kind::Read).reaching(reach));
-    }
-    if !sink.frame.captured {
-        return None;
-    }
-    if sink.has_flag(run, "-l") {
-        let mut wanted = globs.iter().filter(|glob| !glob.starts_with('!'));
-        let name = match (wanted.next(), wanted.next()) {
-            (Some(glob), None) if !glob.contains(['!', '{', '/']) => glob.replace('*', "\u{1}"),
-            _ => format!("{WILD}{WILD}"),
-        };
-        let names = places.iter().map(|place| match reach {
-            Reach::Itself => place.text.clone(),
-            _ => format_compact!("{}/{DEEP}/{name}", place.text),
-        });
-        return Some(Stream::lines(names));
-    }
-    let prints_lines =
-        places.is_empty() && !["-o", "-c", "-n", "-q"].iter().any(|flag| sink.has_flag(run, flag));
-    prints_lines.then(|| narrowed(sink, run))
-}
-
-/// The input of a `grep`. Where that lists a folder or tree, plain patterns narrow the names.
-fn narrowed(sink: &mut Sink<'_>, run: &Run<'_>) -> Stream {
-    let input = run.invocation.input;
-    let listed = input.has_text().then(|| sink.written_text(input));
-    let top = listed
-        .as_deref()
-        .and_then(|text| text.strip_suffix("\u{1}\n"))
-        .filter(|top| !top.contains('\n') && (top.is_empty() || top.ends_with('/')));
-    let (Some(top), Some(pattern), false) =
-        (top, run.all(Role::Pattern).next(), sink.has_flag(run, "-v"))
-    else {
-        return input.clone();
-    };
-    let choices = pattern.text.split('|').map(|choice| {
-        let name: String = choice.chars().filter(|c| !"()\\/^$".contains(*c)).collect();
-        let start = if name.starts_with('.') && choice.contains('$') { "\u{1}" } else { "" };
-        name.chars()
-            .all(|c| c.is_alphanumeric() || "._-".contains(c))
-            .then(|| format_compact!("{top}{start}{name}"))
-    });
-    choices.collect::<Option<Vec<_>>>().map_or_else(|| input.clone(), Stream::lines)
-}
 
 pub fn awk(sink: &mut Sink<'_>, run: &Run<'_>) {
     let kind = if run.value(Role::InPlace).is_some_and(|library| library.text == "inplace") {
@@ -139,6 +71,25 @@ pub fn dd(sink: &mut Sink<'_>, run: &Run<'_>) {
         data = sink.contents(&path);
     }
     if let Some(target) = named("of=") {
-        sink.write(&target, data, false, Some(run.index));
+        let has = |option| run.texts().any(|word| word.contains(option));
+        let change = match (has("conv=notrunc"), has("oflag=append")) {
+            (true, true) => Change::Appends,
+            (true, false) => Change::Plain,
+            (false, _) => Change::Replaces,
+        };
+        sink.put(&target, data, run.access(Kind::Write).changing(change));
+    }
+}
+
+/// With any of these options, ssh-keygen makes no new key.
+const KEY_MODES: &str = "-l -y -e -i -p -c -B -F -R -H -r -L -s -Y -Q -k -A";
+
+pub fn key_generator(sink: &mut Sink<'_>, run: &Run<'_>) {
+    let makes_key = !KEY_MODES.split(' ').any(|mode| sink.has_flag(run, mode));
+    if let Some(file) = run.value(Role::Target).filter(|_| makes_key) {
+        // It asks before it overwrites, so something must be there to say yes.
+        let is_answered = !run.invocation.input.is_empty();
+        let change = if is_answered { Change::Replaces } else { Change::Creates { moved: None } };
+        sink.file(file, run.access(Kind::Write).changing(change));
     }
 }

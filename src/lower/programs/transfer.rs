@@ -5,8 +5,10 @@ use compact_str::format_compact;
 use crate::{
     action::Kind,
     catalog::{Role, Transfer},
-    lower::sink::{Access, Arg, Frame, Reach, Run, Scoped, Sink},
+    lower::sink::{Arg, Frame, Reach, Run, Scoped, Sink},
     path,
+    stakes::Change,
+    text::Text,
 };
 
 pub fn transfer(sink: &mut Sink<'_>, transfer: Transfer, run: &Run<'_>) {
@@ -58,11 +60,16 @@ fn at_end(
 fn take_source(sink: &mut Sink<'_>, transfer: Transfer, source: &Arg, run: &Run<'_>) {
     match transfer {
         Transfer::Link => {}
-        Transfer::Move => sink.file(source, run.access(Kind::Delete).reaching(Reach::Moved)),
+        Transfer::Move => {
+            sink.file(
+                source,
+                run.access(Kind::Delete).reaching(Reach::Moved).changing(Change::Moves),
+            );
+        }
         Transfer::Copy | Transfer::Sync => sink.file(source, run.deep_access(Kind::Read)),
     }
     if sink.has_flag(run, "--remove-source-files") {
-        sink.file(source, run.deep_access(Kind::Delete));
+        sink.file(source, run.deep_access(Kind::Delete).changing(Change::Moves));
     }
 }
 
@@ -115,9 +122,10 @@ fn put(
     }
     let is_deep =
         run.has(Role::Recursive) || run.program.is_recursive || transfer == Transfer::Move;
+    let access = run.access(Kind::Write).changing(change(sink, transfer, origin, run));
     match origin {
         _ if transfer == Transfer::Link => {
-            sink.file(place, run.access(Kind::Write));
+            sink.file(place, access);
             let is_symbolic = sink.has_flag(run, "-s");
             let target = if is_symbolic {
                 path::resolve(&format_compact!("{path}/.."), &source.text)
@@ -127,16 +135,29 @@ fn put(
             sink.link(path, target);
         }
         Some(origin) if is_deep && sink.may_be_folder(origin, &source.text) => {
-            sink.file(
-                place,
-                Access::new(Kind::Write, Some(run.index)).reaching(Reach::CopyOf(origin)),
-            );
+            sink.file(place, access.reaching(Reach::CopyOf(origin)));
         }
         Some(origin) => {
             let contents = sink.contents(origin);
-            sink.write(place, contents, false, Some(run.index));
+            sink.put(place, contents, access);
         }
-        None => sink.file(place, run.deep_access(Kind::Write)),
+        None => sink.file(place, access.recursive(is_deep)),
+    }
+}
+
+/// What becomes of a file that is already at the target.
+fn change(sink: &Sink<'_>, transfer: Transfer, origin: Option<&str>, run: &Run<'_>) -> Change {
+    let is_move = transfer == Transfer::Move || sink.has_flag(run, "--remove-source-files");
+    let is_git = sink.effects().commands.get(run.index).is_some_and(|it| it.program == "git");
+    let needs_force = transfer == Transfer::Link || is_git;
+    let keeps =
+        ["--no-clobber", "--backup", "--ignore-existing"].iter().any(|it| sink.has_flag(run, it))
+            || sink.flag_value(run, "--update").is_some_and(|when| when.starts_with("none"))
+            || needs_force && !sink.has_flag(run, "--force");
+    match origin.map(Text::from) {
+        source if keeps => Change::Creates { moved: source.filter(|_| is_move) },
+        Some(source) if transfer != Transfer::Link => Change::Receives { source, is_move },
+        _ => Change::Replaces,
     }
 }
 

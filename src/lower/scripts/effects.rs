@@ -8,7 +8,20 @@ use super::{
     library::Operation,
     value::{Items, Value},
 };
-use crate::{action::Kind, catalog::Language, limits::EXPANSION, path::resolve, text::Text};
+use crate::{
+    action::Kind,
+    catalog::Language,
+    limits::EXPANSION,
+    path::resolve,
+    stakes::Change,
+    text::{Text, UNKNOWN},
+};
+
+enum Touch {
+    Read,
+    Write(Change),
+    Delete { is_tree: bool },
+}
 
 impl<'a> Evaluator<'a> {
     pub fn apply(
@@ -28,34 +41,44 @@ impl<'a> Evaluator<'a> {
             // A parser's `read` is given the path.
             Operation::Read if !first.is_text() && self.language == Language::Python => {
                 if second.is_text() {
-                    self.touch(Kind::Read, &second, false, None, at);
+                    self.touch(Touch::Read, &second, None, at);
                 }
             }
             Operation::ReadEnvironment => {
                 let path = if arguments.listed.is_empty() { Value::text(".env") } else { first };
-                self.touch(Kind::Read, &path, false, None, at);
+                self.touch(Touch::Read, &path, None, at);
             }
             // Reading an open file adds nothing to opening it.
             Operation::Read if !matches!(first, Value::Text(_)) => {}
-            Operation::Read => self.touch(Kind::Read, &first, false, None, at),
+            Operation::Read => self.touch(Touch::Read, &first, None, at),
             Operation::WriteOpened if !first.is_text() => {}
-            Operation::Write | Operation::WriteOpened => {
-                self.touch(Kind::Write, &first, false, Some(&second), at);
+            Operation::Write | Operation::WriteOpened | Operation::Extend => {
+                let flag = ["flag", "flags", "mode"].iter().find_map(|name| arguments.option(name));
+                let change = match operation {
+                    Operation::Extend => Change::Appends,
+                    // Opening it has settled that.
+                    _ if matches!(first, Value::File(_)) => Change::Plain,
+                    _ => flag.map_or(Change::Replaces, |flag| opening(&flag.first())),
+                };
+                self.touch(Touch::Write(change), &first, Some(&second), at);
                 return Value::File(first.choices());
             }
             Operation::Dump if second.is_text() => {
-                self.touch(Kind::Write, &second, false, Some(&first), at)
+                self.touch(Touch::Write(Change::Plain), &second, Some(&first), at)
             }
             Operation::Dump => {}
             Operation::Open => return self.open(first, arguments, at),
-            Operation::Delete => {
-                self.touch(Kind::Delete, &first, arguments.is_set("recursive"), None, at)
-            }
+            Operation::Delete => self.touch(
+                Touch::Delete { is_tree: arguments.is_set("recursive") },
+                &first,
+                None,
+                at,
+            ),
             Operation::DeleteEach | Operation::DeleteTree => {
                 let is_tree = operation == Operation::DeleteTree;
                 let others = arguments.listed.iter().skip(1).filter(|it| it.is_text());
                 for paths in std::iter::once(&first).chain(others) {
-                    self.touch(Kind::Delete, paths, is_tree, None, at);
+                    self.touch(Touch::Delete { is_tree }, paths, None, at);
                 }
             }
             Operation::Copy => self.transfer(&first, &second, at, |from, to, cwd| Effect::Exec {
@@ -80,11 +103,18 @@ impl<'a> Evaluator<'a> {
                 let words = std::iter::once(Value::text(name)).chain(words);
                 self.run(&Value::list(words), &Items::default(), at);
             }
-            Operation::Fetch => {
-                for url in first.choices().iter() {
-                    self.report(at, Effect::Fetch { url: url.to_string() });
+            Operation::Prepare => {
+                if let Some(method) = arguments.option("method") {
+                    self.fetch(&first, &method, at);
                 }
+                return first;
             }
+            Operation::Fetch(usual) => {
+                let method = arguments.option("method").unwrap_or_else(|| Value::text(usual));
+                let url = first.items().and_then(|request| request.get("url")).unwrap_or(first);
+                self.fetch(&url, &method, at);
+            }
+            Operation::Request => self.fetch(&arguments.get("url").unwrap_or(second), &first, at),
             Operation::Sql => {
                 let text = if second.is_text() { second } else { first };
                 for sql in text.choices().iter().filter(|text| is_sql(text)) {
@@ -112,19 +142,31 @@ impl<'a> Evaluator<'a> {
         Value::Unknown
     }
 
+    fn fetch(&mut self, urls: &Value<'a>, method: &Value<'a>, at: &Range<usize>) {
+        let method = Some(method.first()).filter(|method| !method.contains(UNKNOWN));
+        for url in urls.choices().iter() {
+            self.report(at, Effect::Fetch { url: url.to_string(), method: method.clone() });
+        }
+    }
+
     fn touch(
         &mut self,
-        kind: Kind,
+        touch: Touch,
         paths: &Value<'a>,
-        recursive: bool,
         content: Option<&Value<'a>>,
         at: &Range<usize>,
     ) {
+        let (kind, recursive, change) = match touch {
+            Touch::Read => (Kind::Read, false, Change::Plain),
+            Touch::Write(change) => (Kind::Write, false, change),
+            Touch::Delete { is_tree } => (Kind::Delete, is_tree, Change::Plain),
+        };
         let content = content.filter(|content| content.is_text()).map(|it| it.choices().join("\n"));
         for path in paths.choices().iter().filter(|path| !path.is_empty()) {
             if self.spend(self.cwd.len() + content.as_ref().map_or(0, String::len)) {
                 let path = resolve(&self.cwd, path);
-                self.report(at, Effect::File { kind, path, recursive, content: content.clone() });
+                let (content, change) = (content.clone(), change.clone());
+                self.report(at, Effect::File { kind, path, recursive, content, change });
             }
         }
     }
@@ -169,10 +211,10 @@ impl<'a> Evaluator<'a> {
             return Value::Unknown;
         }
         if !writes || mode.starts_with(['r', '+']) {
-            self.touch(Kind::Read, &path, false, None, at);
+            self.touch(Touch::Read, &path, None, at);
         }
         if writes {
-            self.touch(Kind::Write, &path, false, None, at);
+            self.touch(Touch::Write(opening(&mode)), &path, None, at);
         }
         Value::File(path.choices())
     }
@@ -215,6 +257,16 @@ impl<'a> Evaluator<'a> {
                 },
             );
         }
+    }
+}
+
+/// What opening a file to write in `mode` does to it.
+fn opening(mode: &str) -> Change {
+    match mode.as_bytes() {
+        [b'a', ..] | [b'>', b'>', ..] => Change::Appends,
+        [b'x', ..] | [b'w', b'x', ..] => Change::Creates { moved: None },
+        [b'r' | b'+', ..] => Change::Plain,
+        _ => Change::Replaces,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{action::Kind, text::Text};
+use crate::{action::Kind, stakes::Change, text::Text};
 
 /// What the code can learn as it starts. Any of it may hold the marks of [`crate::text`].
 pub(super) struct Surroundings<'a> {
@@ -32,6 +32,7 @@ pub(super) enum Effect {
         path: Text,
         recursive: bool,
         content: Option<String>,
+        change: Change,
     },
     /// A rename, which is judged as `mv` is. Both paths are already resolved.
     Move {
@@ -50,6 +51,7 @@ pub(super) enum Effect {
     },
     Fetch {
         url: String,
+        method: Option<Text>,
     },
     Sql {
         statements: String,

@@ -10,6 +10,8 @@ pub(super) enum Operation {
     ReadEnvironment,
     /// Writes the second argument to the first.
     Write,
+    /// Adds the second argument to the end of the first.
+    Extend,
     /// Writes to a file that is open, or in Ruby to a path.
     WriteOpened,
     /// Writes the first argument to the open file that is the second.
@@ -28,7 +30,12 @@ pub(super) enum Operation {
     RunAs,
     /// The program of this name, with the arguments as its words.
     Program(&'static str),
-    Fetch,
+    /// With the HTTP method that the function's name gives.
+    Fetch(&'static str),
+    /// Makes a request for a fetch to send.
+    Prepare,
+    /// A fetch whose first argument is the method.
+    Request,
     /// Runs the argument that is SQL, if there is one.
     Sql,
     Evaluate,
@@ -111,13 +118,15 @@ fn python(name: &str) -> Option<Operation> {
         ("os", "system" | "popen") | ("pty" | "pexpect", "spawn")
         | ("asyncio", "create_subprocess_shell" | "create_subprocess_exec")
         | ("subprocess", "run" | "call" | "check_call" | "check_output" | "Popen" | "getoutput" | "getstatusoutput") => Run,
-        ("requests" | "httpx", "get" | "post" | "put" | "patch" | "delete" | "head")
-        | ("urllib", "request.urlopen" | "request.urlretrieve") => Fetch,
+        ("requests" | "httpx", "request") => Request,
+        ("requests" | "httpx", name) => Fetch(http_method(name)?),
+        ("urllib", "request.urlopen" | "request.urlretrieve") => Fetch("get"),
+        ("urllib", "request.Request") => Prepare,
         ("", "eval" | "exec") => Evaluate,
         ("", "__import__") | ("importlib", "import_module") => Import,
         ("os" | "contextlib", "chdir") => ChangeFolder,
         ("", "str" | "list" | "sorted" | "reversed" | "set" | "tuple") | ("os", "fspath" | "path.normpath")
-        | ("shlex", "quote") | ("textwrap", "dedent") | ("sqlalchemy", "text") | ("urllib", "request.Request") => Same,
+        | ("shlex", "quote") | ("textwrap", "dedent") | ("sqlalchemy", "text") => Same,
         ("pathlib", "Path" | "PurePath" | "PosixPath") | ("", "Path") | ("os", "path.join") => Join,
         ("os", "path.abspath" | "path.realpath") => Absolute,
         ("os", "path.expanduser" | "path.expandvars") => Expand,
@@ -142,7 +151,8 @@ fn python(name: &str) -> Option<Operation> {
 fn javascript(name: &str) -> Option<Operation> {
     Some(match name.split_once('.').unwrap_or(("", name)) {
         ("fs", "readFile" | "createReadStream" | "readJson") | ("Deno", "readFile" | "readTextFile") => Read,
-        ("fs", "writeFile" | "appendFile" | "outputFile" | "writeJson" | "truncate")
+        ("fs", "appendFile") => Extend,
+        ("fs", "writeFile" | "outputFile" | "writeJson" | "truncate")
         | ("Deno", "writeFile" | "writeTextFile") | ("Bun", "write") => Write,
         ("fs", "open") => Open,
         ("fs", "createWriteStream") => Write,
@@ -153,7 +163,8 @@ fn javascript(name: &str) -> Option<Operation> {
         ("fs" | "Deno", "rename" | "move") => Move,
         ("child_process", "exec" | "execFile" | "spawn") | ("Bun", "spawn") | ("shelljs", "exec")
         | ("" | "execa" | "zx" | "Bun", "$" | "execa" | "execaCommand") => Run,
-        ("", "fetch" | "axios") | ("axios" | "http" | "https", "get" | "post" | "put" | "delete" | "request") => Fetch,
+        ("", "fetch" | "axios") | ("axios" | "http" | "https", "request") => Fetch("get"),
+        ("axios" | "http" | "https", name) => Fetch(http_method(name)?),
         ("shelljs", "rm") => Program("rm"),
         ("shelljs", "cat") => Program("cat"),
         ("", "sql") => Sql,
@@ -175,6 +186,10 @@ fn javascript(name: &str) -> Option<Operation> {
         ("fs", "mkdtemp") | ("Deno", "makeTempDir") => Temporary,
         _ => return None,
     })
+}
+
+fn http_method(name: &str) -> Option<&'static str> {
+    ["get", "post", "put", "patch", "delete", "head"].into_iter().find(|method| *method == name)
 }
 
 fn perl(name: &str) -> Option<Operation> {
@@ -217,7 +232,8 @@ fn ruby(name: &str) -> Option<Operation> {
         ("FileUtils", "mv" | "move") | ("File", "rename") => Move,
         ("", "system" | "exec" | "spawn" | "sh") | ("IO", "popen") | ("Process", "spawn")
         | ("Open3", "capture2" | "capture2e" | "capture3" | "popen3") => Run,
-        ("Net", "HTTP.get" | "HTTP.get_response" | "HTTP.post") | ("URI", "open") => Fetch,
+        ("Net", "HTTP.get" | "HTTP.get_response") | ("URI", "open") => Fetch("get"),
+        ("Net", "HTTP.post") => Fetch("post"),
         ("", "eval") => Evaluate,
         ("Dir" | "FileUtils", "chdir" | "cd") => ChangeFolder,
         ("", "Pathname" | "URI") | ("Pathname", "new") | ("URI", "parse") => Same,

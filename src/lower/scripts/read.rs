@@ -5,12 +5,14 @@ use super::{
     finding::{Effect, Finding, Surroundings},
 };
 use crate::{
-    action::{Kind, cause},
+    action::cause,
     catalog::Language,
     limits,
     lower::{
         line_ends::with_line_feeds,
-        sink::{Access, Arg, Commands, Dialect, Frame, Invocation, Scoped, Sink, Source, Stream},
+        sink::{
+            Access, Arg, Commands, Dialect, Frame, Invocation, Outlet, Scoped, Sink, Source, Stream,
+        },
     },
     text::Text,
 };
@@ -41,12 +43,16 @@ pub fn read(sink: &mut Sink<'_>, language: Language, source: &Source<'_>, by: Op
         sink.fail(limit);
     }
     sink.spend(text.len() / limits::SCRIPT_STEP_BYTES);
-    sink.within(Frame { code: Some(code), captured: false, ..sink.frame }, |sink| {
-        for finding in findings {
-            let spelt = text.get(finding.range.clone());
-            sink.even_if_spent(spelt, |sink| report(sink, finding, by));
-        }
-    });
+    // What the programs that it starts print is its own to use.
+    sink.within(
+        Frame { code: Some(code), captured: false, outlet: Outlet::File, ..sink.frame },
+        |sink| {
+            for finding in findings {
+                let spelt = text.get(finding.range.clone());
+                sink.even_if_spent(spelt, |sink| report(sink, finding, by));
+            }
+        },
+    );
 }
 
 fn report(sink: &mut Sink<'_>, Finding { range, effect }: Finding, by: Option<usize>) {
@@ -56,11 +62,13 @@ fn report(sink: &mut Sink<'_>, Finding { range, effect }: Finding, by: Option<us
         sink.invoke(Invocation::new(&words, &range, &nothing))
     };
     match effect {
-        Effect::File { kind: Kind::Write, path, content: Some(content), .. } => {
-            sink.write(&Arg::new(path, range), Stream::text(content, Commands::new()), false, by);
+        Effect::File { kind, path, content: Some(content), change, .. } => {
+            let text = Stream::text(content, Commands::new());
+            sink.put(&Arg::new(path, range), text, Access::new(kind, by).changing(change));
         }
-        Effect::File { kind, path, recursive, .. } => {
-            sink.file(&Arg::new(path, range), Access::new(kind, by).recursive(recursive));
+        Effect::File { kind, path, recursive, change, .. } => {
+            let access = Access::new(kind, by).recursive(recursive).changing(change);
+            sink.file(&Arg::new(path, range), access);
         }
         Effect::Move { from, to } => drop(spawn(sink, vec!["mv".into(), from, to])),
         Effect::Exec { argv, cwd } => drop(sink.child_process(|sink| {
@@ -71,7 +79,7 @@ fn report(sink: &mut Sink<'_>, Finding { range, effect }: Finding, by: Option<us
             sink.change_folder(&cwd);
             sink.shell_line(&command, &range, &nothing)
         })),
-        Effect::Fetch { url } => sink.fetch(&url, by, &range),
+        Effect::Fetch { url, method } => sink.request(&url, method.as_deref(), by, &range),
         Effect::Sql { statements } => {
             sink.sql(&Arg::new(statements, range), None, Dialect::Standard, by)
         }

@@ -22,14 +22,14 @@ fn effects(language: Language, code: &str) -> Result<String, String> {
     let describe = |finding: Finding| {
         assert!(code.get(finding.range).is_some());
         match finding.effect {
-            Effect::File { kind, path, recursive, content } => {
+            Effect::File { kind, path, recursive, content, .. } => {
                 let content = content.map(|text| format!(" <{text}>")).unwrap_or_default();
                 format!("{}{} {path}{content}", kind.name(), if recursive { "-r" } else { "" })
             }
             Effect::Move { from, to } => format!("move {from} {to}"),
             Effect::Shell { command, cwd } => format!("sh {command} in {cwd}"),
             Effect::Exec { argv, cwd } => format!("exec {} in {cwd}", argv.join("|")),
-            Effect::Fetch { url } => format!("fetch {url}"),
+            Effect::Fetch { url, .. } => format!("fetch {url}"),
             Effect::Sql { statements } => format!("sql {statements}"),
             Effect::Dynamic => "dynamic".to_owned(),
         }

@@ -79,6 +79,9 @@ impl Shell<'_, '_> {
             }
             Builtin::Exit => self.state.exits += 1,
             Builtin::Eval => {
+                if run.rest.last().is_some_and(|word| word.text == "\0") {
+                    self.sink.load_variables(run);
+                }
                 let dashes = usize::from(run.rest.first().is_some_and(|word| word.text == "--"));
                 return Some(self.evaluate(&Arg::joined(run.rest.get(dashes..)?), run));
             }
@@ -165,6 +168,9 @@ impl Shell<'_, '_> {
         for operand in run.texts().take(run.operands.len().saturating_sub(self.state.declared)) {
             let (name, value) =
                 operand.split_once('=').map_or((operand, None), |(n, v)| (n, Some(v)));
+            if name.contains(UNKNOWN) {
+                self.sink.load_variables(run);
+            }
             if !is_name(name) {
                 continue;
             }

@@ -31,11 +31,13 @@ pub struct Sources<'a> {
     pub from: Commands,
     /// The variables so far whose values are not known.
     pub unknown: Vec<Text>,
+    /// Those from outside the call whose values have been taken whole.
+    pub inherited: Vec<Text>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(input: &'a Stream) -> Self {
-        Self { input, from: Commands::new(), unknown: Vec::new() }
+        Self { input, from: Commands::new(), unknown: Vec::new(), inherited: Vec::new() }
     }
 }
 
@@ -256,6 +258,9 @@ impl Shell<'_, '_> {
                 let is_all = |word: &Word| matches!(word.parts.as_slice(), [Part::Quoted(text)] if text == "@");
                 let is_list = subscript.as_ref().map_or(name == "@", is_all);
                 let values = self.parameter(name, subscript.as_ref(), sources);
+                if shows_value(operator) {
+                    sources.inherited.extend(self.outside_origin(name));
+                }
                 let values = match operator {
                     Operator::Slice { .. } if name == "*" => None,
                     Operator::Slice { offset, length } => values.and_then(|values| {
@@ -292,6 +297,15 @@ impl Shell<'_, '_> {
         };
         let values = values.filter(|values| self.sink.spend(weight(values)));
         Piece::Values { values: values.unwrap_or_else(|| one(unknown())), quoted }
+    }
+
+    /// The variable from outside the call that `name` is, or was copied from.
+    fn outside_origin(&self, name: &str) -> Option<Text> {
+        let origin = match self.sink.scope.get(name) {
+            Some(binding) => binding.unknown.clone()?,
+            None => name.into(),
+        };
+        (is_name(&origin) && self.sink.scope.get(&origin).is_none()).then_some(origin)
     }
 
     /// Adds the variable to those not known, or else the one that its value was made from.
@@ -409,6 +423,16 @@ impl Shell<'_, '_> {
                 })
             }
         }
+    }
+}
+
+/// Whether more than a few characters of a value are left by `operator`.
+fn shows_value(operator: &Operator) -> bool {
+    match operator {
+        Operator::Fallback { sign, .. } => *sign != b'+',
+        Operator::Slice { length, .. } => *length > 12,
+        Operator::None => true,
+        Operator::Indirect | Operator::Trim { .. } | Operator::Replace { .. } => false,
     }
 }
 

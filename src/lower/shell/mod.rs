@@ -1,6 +1,7 @@
 //! Bash: parses code, and follows it as far as can be done without running anything.
 
 mod builtins;
+mod existence;
 mod expand;
 mod heredoc;
 mod jumps;

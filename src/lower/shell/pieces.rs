@@ -131,6 +131,13 @@ impl Cutter<'_> {
 
     /// Goes on inside the first bracket of a word that cannot be taken whole.
     fn open_word(&mut self, start: usize, fault: Fault) -> usize {
+        if matches!(fault, Fault::OverLimit(Limit::Words)) {
+            // Each try would scan as far again.
+            let rest = self.scanner.rest(start);
+            let length = rest.iter().position(|byte| b" \n".contains(byte)).unwrap_or(rest.len());
+            self.unclosed_tries -= 1;
+            return self.separator(start, start + length.max(1));
+        }
         if !matches!(fault, Fault::OverLimit(Limit::Nesting)) {
             self.unclosed_tries -= 1;
         }

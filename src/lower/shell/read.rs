@@ -154,7 +154,9 @@ impl Shell<'_, '_> {
             ));
         }
         // Any of the values in an environment file may be a secret.
-        if path::file_name(&path).contains(".env") && !self.sink.is_written(&path) {
+        let name = path::file_name(&path);
+        if (name.contains(".env") || name.contains(".vars")) && !self.sink.is_written(&path) {
+            self.sink.load_variables(run);
             return None;
         }
         let (text, from_disk) = self.sink.script_text(&path, run)?;
@@ -167,6 +169,7 @@ impl Shell<'_, '_> {
             input: run.invocation.input,
         };
         if is_unknown(&text) {
+            self.sink.load_variables(run);
             return Some(self.evaluate(&file.with("\0"), run));
         }
         Some(self.within(Frame { from_disk, ..self.sink.frame }, |this| {

@@ -14,25 +14,40 @@ use crate::{
     lower::{
         names::is_secret,
         sink::{
-            Access, Arg, Frame, Function, Invocation, Outcome, POSITIONAL, Scoped, Stream, Value,
-            unknown,
+            Access, Arg, Frame, Function, Invocation, Outcome, Outlet, POSITIONAL, Scoped, Stream,
+            Value, unknown,
         },
     },
     path,
+    stakes::Change,
     text::{Text, WILD},
 };
+
+/// What a command's redirections come to.
+struct Opened<'r> {
+    /// Its input, if they give one.
+    given: Option<Stream>,
+    /// The variables from outside the call that are in that input.
+    variables: Vec<Text>,
+    files: Vec<(&'r Redirect, Arg)>,
+    outlet: Outlet,
+}
 
 impl Shell<'_, '_> {
     pub(super) fn simple(&mut self, simple: &Simple, input: &Stream) -> Outcome {
         let mut sources = Sources::new(input);
         let words = self.expand_words(&simple.words, &mut sources);
-        let from = sources.from;
+        let Sources { from, inherited: mut variables, .. } = sources;
         if !self.state.landings.is_empty() {
             self.jump(simple);
         }
-        self.redirected(&simple.redirects, input, !words.is_empty(), |this, input| {
-            let invocation =
-                Invocation { from: &from, ..Invocation::new(&words, &simple.range, input) };
+        self.redirected(&simple.redirects, input, !words.is_empty(), |this, input, more| {
+            variables.extend(more);
+            let invocation = Invocation {
+                from: &from,
+                variables: &variables,
+                ..Invocation::new(&words, &simple.range, input)
+            };
             if simple.declares {
                 this.declare(simple, invocation)
             } else if words.is_empty() {
@@ -127,58 +142,64 @@ impl Shell<'_, '_> {
     }
 
     /// Calls `run` with the input that `redirects` give, and sends its output where they say.
+    /// It is also given the variables from outside the call that are in that input.
     /// If `is_command`, the first command that `run` finds is the cause of those actions.
     pub(super) fn redirected(
         &mut self,
         redirects: &[Redirect],
         input: &Stream,
         is_command: bool,
-        run: impl FnOnce(&mut Self, &Stream) -> Outcome,
+        run: impl FnOnce(&mut Self, &Stream, Vec<Text>) -> Outcome,
     ) -> Outcome {
         if redirects.is_empty() {
-            return run(self, input);
+            return run(self, input, Vec::new());
         }
-        let (given, files) = self.open_redirects(redirects, input);
+        let Opened { given, variables, files, outlet } = self.open_redirects(redirects, input);
         let is_output =
             |redirect: &Redirect| redirect.descriptor == 1 && redirect.kind != Redirection::Read;
         let is_saved =
             |(redirect, path): &(&Redirect, Arg)| is_output(redirect) && path.text != "/dev/null";
         let frame = Frame {
             captured: self.sink.frame.captured || files.iter().any(is_saved),
+            outlet,
             ..self.sink.frame
         };
         let first = self.sink.effects().commands.len();
-        let mut ran = self.within(frame, |this| run(this, given.as_ref().unwrap_or(input)));
-        let by = (is_command && !files.is_empty()).then(|| self.sink.redirector(first)).flatten();
+        let mut ran =
+            self.within(frame, |this| run(this, given.as_ref().unwrap_or(input), variables));
+        let by = (is_command && first < self.sink.effects().commands.len()).then_some(first);
+        let access = |kind| Access { redirected: true, ..Access::new(kind, by) };
         let is_sent =
             |(redirect, path): &(&Redirect, Arg)| is_output(redirect) && path.text != "/dev/stdout";
         let last = files.iter().rposition(is_sent);
         for (index, (redirect, path)) in files.iter().enumerate() {
             if matches!(redirect.kind, Redirection::Read | Redirection::Update) {
-                self.sink.file(path, Access::new(Kind::Read, by));
+                self.sink.file(path, access(Kind::Read));
             }
+            let write = access(Kind::Write).changing(match redirect.kind {
+                Redirection::Append => Change::Appends,
+                Redirection::Update => Change::Plain,
+                _ => Change::Replaces,
+            });
             if Some(index) == last {
                 let output = std::mem::take(&mut ran.output);
-                self.sink.write(path, output, redirect.kind == Redirection::Append, by);
+                self.sink.put(path, output, write);
             } else if redirect.kind != Redirection::Read {
-                self.sink.file(path, Access::new(Kind::Write, by));
+                self.sink.file(path, write);
             }
         }
         ran
     }
 
-    /// The input that `redirects` give, and the files that they name.
-    fn open_redirects<'r>(
-        &mut self,
-        redirects: &'r [Redirect],
-        outer: &Stream,
-    ) -> (Option<Stream>, Vec<(&'r Redirect, Arg)>) {
-        let (mut input, mut files) = (None, Vec::new());
+    fn open_redirects<'r>(&mut self, redirects: &'r [Redirect], outer: &Stream) -> Opened<'r> {
+        let (mut input, mut files, mut variables) = (None, Vec::new(), Vec::new());
+        let mut outlet = self.sink.frame.outlet;
         for redirect in redirects {
             let (mut sources, mut opened) = (Sources::new(outer), None);
             if redirect.kind == Redirection::Text {
                 let text = self.expand_text(&redirect.word, &mut sources);
                 self.sink.spell_text(&text, &redirect.word.range);
+                variables.append(&mut sources.inherited);
                 opened = Some(Stream::text(text.as_str(), sources.from));
             } else {
                 for mut path in
@@ -189,6 +210,9 @@ impl Shell<'_, '_> {
                     if redirect.kind == Redirection::Duplicate
                         && (redirect.descriptor == 0 || is_descriptor(&path.text))
                     {
+                        if redirect.descriptor == 1 && path.text != "1" {
+                            outlet = Outlet::Conversation;
+                        }
                         let is_moved =
                             redirect.descriptor == 0 && path.text != "0" && path.text != "-";
                         opened = is_moved.then(|| self.sink.descriptor(&path.text));
@@ -197,6 +221,9 @@ impl Shell<'_, '_> {
                         path.text = self.sink.resolve(&path.text);
                         if matches!(redirect.kind, Redirection::Read | Redirection::Update) {
                             opened = Some(self.sink.contents(&path.text));
+                        }
+                        if redirect.descriptor == 1 && redirect.kind != Redirection::Read {
+                            outlet = Outlet::to(&path.text);
                         }
                         files.push((redirect, path));
                     }
@@ -208,7 +235,7 @@ impl Shell<'_, '_> {
                 (None, _) => {}
             }
         }
-        (input, files)
+        Opened { given: input, variables, files, outlet }
     }
 
     /// Runs a program or a builtin. The sink finds the builtins, even behind `command` or `time`.

@@ -43,6 +43,8 @@ pub struct State {
     pub declared: usize,
     /// How many `exit` and `return` commands have been met.
     pub exits: usize,
+    /// The words of the last `[[ ]]`, run together.
+    pub condition: Text,
 }
 
 pub struct Trap {

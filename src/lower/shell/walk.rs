@@ -1,6 +1,7 @@
 //! Follows the control flow of shell code: lists, pipes, branches and loops.
 
 use super::{
+    existence::Probe,
     expand::Sources,
     state::{ERREXIT, Jump, PIPEFAIL, Shell, function_key},
     tree::{Branch, Link, Node, Word},
@@ -9,8 +10,8 @@ use crate::{
     action::cause,
     limits,
     lower::sink::{
-        Blame, Commands, Frame, Function, Outcome, POSITIONAL, Scoped, Shapes, Stream, Value,
-        unknown,
+        Blame, Commands, Frame, Function, Outcome, Outlet, POSITIONAL, Scoped, Shapes, Stream,
+        Value, unknown,
     },
     text::{Text, UNKNOWN},
 };
@@ -59,7 +60,7 @@ impl Shell<'_, '_> {
             }
             Node::Subshell(node) => self.subshell(|this| this.walk(node, input)),
             Node::Redirected(node, redirects) => self.each_reading(|this| {
-                this.redirected(redirects, input, false, |this, input| this.walk(node, input))
+                this.redirected(redirects, input, false, |this, input, _| this.walk(node, input))
             }),
             Node::For { name, words, body } => {
                 self.each_reading(|this| this.for_loop(name, words.as_deref(), body, input))
@@ -77,7 +78,7 @@ impl Shell<'_, '_> {
                 Outcome::default()
             }
             Node::Test(word) => self.each_reading(|this| {
-                this.expand_text(word, &mut Sources::new(input));
+                this.state.condition = this.expand_text(word, &mut Sources::new(input));
                 Outcome::unclear(Stream::default())
             }),
             Node::Unreadable(..) if self.sink.frame.is_guess => Outcome::unclear(Stream::default()),
@@ -112,7 +113,7 @@ impl Shell<'_, '_> {
 
     /// What `node` prints when it is substituted.
     pub(super) fn substitute(&mut self, node: &Node, input: &Stream) -> Stream {
-        let frame = Frame { captured: true, ..self.sink.frame };
+        let frame = Frame { captured: true, outlet: Outlet::Commands, ..self.sink.frame };
         let run = |this: &mut Self| this.subshell(|this| this.walk(node, input));
         self.nested(|this| this.within(frame, run)).output
     }
@@ -159,6 +160,7 @@ impl Shell<'_, '_> {
         let start = self.sink.scope.mark();
         // From here on, changes depend on a command that may fail.
         let mut doubtful = None;
+        let (absent, mut probe) = (self.sink.absent.len(), None::<Probe>);
         for (index, link @ (kind, node)) in links.iter().enumerate() {
             let is_last = index + 1 == links.len();
             if *kind == Link::Or && node.exit().is_some() {
@@ -184,10 +186,20 @@ impl Shell<'_, '_> {
                 all.blame = Blame::Unclear;
                 doubtful.get_or_insert(self.sink.scope.mark());
             }
+            if *kind == Link::Or {
+                self.sink.absent.truncate(absent);
+            }
+            let shown = probe.clone().filter(|probe| probe.is_negated == (*kind == Link::And));
+            self.sink.absent.extend(shown.map(|probe| probe.path));
             let ran = self.member(node, |this| match index {
                 0 => this.tested(node, input),
                 _ => this.perhaps(node, input, !is_last),
             });
+            // In `[ -f x ] && echo there || ...`, only the test can have failed.
+            let earlier =
+                probe.take().filter(|_| *kind == Link::And && matches!(ran.blame, Blame::Nothing));
+            probe =
+                (!is_last && *kind == Link::And).then(|| self.probe(node)).flatten().or(earlier);
             if *kind == Link::And {
                 all.sure.extend(ran.sure);
             }
@@ -197,6 +209,7 @@ impl Shell<'_, '_> {
                 doubtful.get_or_insert(self.sink.scope.mark());
             }
         }
+        self.sink.absent.truncate(absent);
         self.sink.assure(&all.sure);
         if let Some(mark) = doubtful {
             self.sink.scope.doubt(mark);
@@ -209,7 +222,8 @@ impl Shell<'_, '_> {
         let mut all = Outcome::default();
         for (index, stage) in stages.iter().enumerate() {
             let is_last = index + 1 == stages.len();
-            let frame = Frame { captured: self.sink.frame.captured || !is_last, ..self.sink.frame };
+            let piped = Frame { captured: true, outlet: Outlet::Commands, ..self.sink.frame };
+            let frame = if is_last { self.sink.frame } else { piped };
             let input = if index == 0 { input } else { &all.output };
             let ran = self.within(frame, |this| this.subshell(|this| this.walk(stage, input)));
             all.output = ran.output;
@@ -227,11 +241,16 @@ impl Shell<'_, '_> {
 
     fn branches(&mut self, branches: &[Branch], input: &Stream) -> Outcome {
         let mut output: Option<Stream> = None;
-        let mut ways = Vec::new();
+        let (mut ways, absent) = (Vec::new(), self.sink.absent.len());
         for Branch { test, body, goes_on } in branches {
             let sure = test.as_ref().map(|test| self.tested(test, input).sure).unwrap_or_default();
             let mark = self.sink.scope.mark();
+            let (probe, so_far) =
+                (test.as_ref().and_then(|test| self.probe(test)), self.sink.absent.len());
+            self.sink.absent.extend(probe.clone().filter(|it| it.is_negated).map(|it| it.path));
             let ran = self.perhaps(body, input, false);
+            self.sink.absent.truncate(so_far);
+            self.sink.absent.extend(probe.filter(|it| !it.is_negated).map(|it| it.path));
             self.sink.assure(&sure);
             if *goes_on {
                 self.sink.scope.doubt(mark);
@@ -244,6 +263,7 @@ impl Shell<'_, '_> {
                 None => output = Some(ran.output),
             }
         }
+        self.sink.absent.truncate(absent);
         if branches.iter().all(|branch| branch.test.is_some() || branch.goes_on) {
             ways.push(Default::default());
         }

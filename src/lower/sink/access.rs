@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::action::Kind;
+use crate::{action::Kind, stakes::Change};
 
 /// What is done to a path.
 #[derive(Clone, Debug)]
@@ -14,15 +14,22 @@ pub struct Access<'a> {
     pub skipped: &'a [&'a str],
     pub content: Option<Arc<str>>,
     pub replaced: Option<Arc<str>>,
+    pub change: Change,
+    pub redirected: bool,
 }
 
 impl<'a> Access<'a> {
     pub fn new(kind: Kind, by: Option<usize>) -> Self {
-        Self { kind, by, reach: Reach::Itself, skipped: &[], content: None, replaced: None }
+        let (content, replaced, change, redirected) = Default::default();
+        Self { kind, by, reach: Reach::Itself, skipped: &[], content, replaced, change, redirected }
     }
 
     pub fn reaching(self, reach: Reach<'a>) -> Self {
         Self { reach, ..self }
+    }
+
+    pub fn changing(self, change: Change) -> Self {
+        Self { change, ..self }
     }
 
     pub fn recursive(self, is_recursive: bool) -> Self {

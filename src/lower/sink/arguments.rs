@@ -246,8 +246,11 @@ impl<'a> Reader<'a, '_> {
                     self.known(name, option, None, word)
                 }
                 Some(option) => {
-                    let attached = (!after.is_empty())
-                        .then(|| word.with(after.strip_prefix('=').unwrap_or(after)));
+                    let attached = (!after.is_empty()).then(|| {
+                        word.with(
+                            after.strip_prefix('=').filter(|it| !it.is_empty()).unwrap_or(after),
+                        )
+                    });
                     return self.known(name, option, attached, word);
                 }
                 None if after.is_empty() => self.unknown(name, None),

@@ -1,13 +1,13 @@
-//! What can make the `branch` fact stale within a call: a checkout, or a move to another repository.
+//! What a command does to a repository: a checkout, a discard, or a move to another one.
 
 use std::sync::Arc;
 
-use compact_str::format_compact;
-
 use super::{input::Run, scope::FOLDER, state::Sink};
 use crate::{
-    action::{Checkout, Head, Repository},
-    limits, path,
+    action::{Checkout, Flag, Head, Kind, Repository},
+    host, limits,
+    stakes::{Discard, Work},
+    text::Text,
 };
 
 impl Sink<'_> {
@@ -17,7 +17,33 @@ impl Sink<'_> {
             // A description may add to what is judged, but never take the place of anything.
             let is_certain = is_certain && !self.frame.is_described;
             let (command, from) = (run.index, self.effects.actions.len());
-            self.effects.checkouts.push(Checkout { command, from, head, is_certain });
+            let folder = self.cwd();
+            self.effects.checkouts.push(Checkout { command, folder, from, head, is_certain });
+        }
+    }
+
+    /// Notes that the command of `run` throws `work` away, by its `exec` or else by its writes.
+    pub fn discard(&mut self, run: &Run<'_>, mut work: Work) {
+        let Some(command) = self.effects.commands.get(run.index) else { return };
+        let is_setting = |flag: &Flag| {
+            matches!(
+                flag.name.as_str(),
+                "--git-dir" | "--work-tree" | "--config-env" | "--namespace"
+            ) || flag.name == "-c" && flag.value.as_ref().is_some_and(|it| it.contains('='))
+        };
+        let is_variable =
+            |(name, _): &(Text, Text)| name.starts_with("GIT_") && name != "GIT_PAGER";
+        if command.flags.iter().any(is_setting) || command.env.iter().any(is_variable) {
+            work = Work::NotKnown;
+        }
+        let discard = Arc::new(Discard { folder: self.cwd(), work });
+        for action in self.effects.actions.iter_mut().rev() {
+            if action.by == Some(run.index) {
+                action.discard = Some(discard.clone());
+                if action.kind == Kind::Exec {
+                    break;
+                }
+            }
         }
     }
 
@@ -38,22 +64,14 @@ impl Sink<'_> {
 
     /// The repository or worktree that holds `folder`.
     fn repository(&mut self, mut folder: &str) -> Option<Repository> {
-        const LINE: usize = 4096;
-        let head = loop {
+        let host = self.disk.host?;
+        let branch = loop {
             self.spend(limits::HOST_STEPS).then_some(())?;
-            let head_in = |git: &str| self.disk.text(&format_compact!("{git}/HEAD"), LINE);
-            let git = format_compact!("{folder}/.git");
-            // In a linked worktree or a submodule, `.git` is a file that names the real folder.
-            let head = head_in(&git).or_else(|| {
-                let link = self.disk.text(&git, LINE)?;
-                head_in(&path::resolve(folder, link.strip_prefix("gitdir:")?.trim()))
-            });
-            match head {
-                Some(head) => break head,
+            match host::branch_of(host, folder.as_ref()) {
+                Some(branch) => break branch,
                 None => folder = folder.rsplit_once('/')?.0,
             }
         };
-        let branch = head.trim().strip_prefix("ref: refs/heads/");
         let head = branch.map_or(Head::Detached, |name| Head::Branch(name.into()));
         Some(Repository { folder: folder.into(), head })
     }

@@ -14,7 +14,10 @@ use super::{
 use crate::{
     action::{Action, Command, Kind, cause},
     catalog::{self, Handler, Program, Role},
-    limits, path,
+    limits,
+    lower::names::is_plain_variable,
+    path,
+    stakes::Change,
     text::{Text, UNKNOWN},
 };
 
@@ -56,6 +59,7 @@ impl Sink<'_> {
         };
         let inner = open(self, &run).or(inner);
         let is_reliable = run.program.is_reliable;
+        let is_silent = self.loaders.last() == Some(&run.index) && inner.is_none();
         let mut ran = inner.unwrap_or_else(|| {
             Outcome::printing(if is_reliable {
                 Stream::default()
@@ -63,7 +67,7 @@ impl Sink<'_> {
                 Stream::unknown(smallvec![])
             })
         });
-        ran.output.from.push(run.index);
+        ran.output.from.extend((!is_silent).then_some(run.index));
         ran.sure.push(run.index);
         match &mut ran.blame {
             Blame::On(commands) => commands.push(run.index),
@@ -82,6 +86,7 @@ impl Sink<'_> {
             path,
             env: self.scope.environment(),
             via: self.frame.via,
+            variables: invocation.variables.to_vec(),
             from: invocation.from.iter().chain(&invocation.input.from).copied().collect(),
             ..Command::default()
         };
@@ -101,7 +106,11 @@ impl Sink<'_> {
             &mut command,
         );
         let index = self.effects.commands.len();
+        if !self.loaders.is_empty() && prints_variables(&command) {
+            command.from.extend(&self.loaders);
+        }
         self.effects.commands.push(command);
+        self.outlets.push(self.frame.outlet);
         if let Some(spelt) = &mut self.effects.spelt {
             let words = invocation.words.iter().map(|word| (word.text.clone(), word.range.clone()));
             spelt.words.push(words.collect());
@@ -158,6 +167,7 @@ impl Sink<'_> {
             Role::Read | Role::PatternFile => self.file(word, run.deep_access(Kind::Read)),
             Role::Edit if !is_edited => self.file(word, run.deep_access(Kind::Read)),
             Role::Edit | Role::Write => self.file(word, run.deep_access(Kind::Write)),
+            Role::Replace => self.file(word, run.access(Kind::Write).changing(Change::Replaces)),
             Role::Delete => self.file(word, run.deep_access(Kind::Delete)),
             Role::Url => self.fetch(&word.text, Some(run.index), &word.range),
             _ => {}
@@ -202,6 +212,7 @@ impl Sink<'_> {
                 range: &range,
                 input,
                 from: run.invocation.from,
+                variables: run.invocation.variables,
                 shell,
             })
         };
@@ -243,20 +254,11 @@ impl Sink<'_> {
         Some(flag.value.clone().unwrap_or_default())
     }
 
-    /// The cause of the redirections of the command `index`. A write by `git checkout` or
-    /// `git restore` means that git replaces the file, so theirs are put down to a bare `git`.
-    pub fn redirector(&mut self, index: usize) -> Option<usize> {
-        let command = self.effects.commands.get(index)?;
-        let replaces_files = |name: &Text| matches!(name.as_str(), "checkout" | "restore");
-        if command.program != "git" || !command.operands.first().is_some_and(replaces_files) {
-            return Some(index);
+    /// Notes that the command of `run` sets variables whose names are not known.
+    pub fn load_variables(&mut self, run: &Run<'_>) {
+        if self.loaders.len() < limits::READINGS {
+            self.loaders.push(run.index);
         }
-        let bare = Command { operands: smallvec![], aliases: smallvec![], ..command.clone() };
-        self.effects.commands.push(bare);
-        if let Some(spelt) = &mut self.effects.spelt {
-            spelt.words.push(Vec::new());
-        }
-        Some(self.effects.commands.len() - 1)
     }
 
     /// Gives the HTTP method to each `fetch` of the command of `run`.
@@ -296,5 +298,15 @@ impl Sink<'_> {
                 command.status.shares_failure = true;
             }
         }
+    }
+}
+
+/// Whether `command` prints a variable that may have been loaded from a file and hold a secret.
+fn prints_variables(command: &Command) -> bool {
+    let any_is_loaded = |names: &[Text]| !names.iter().all(|name| is_plain_variable(name));
+    match command.program.as_str() {
+        "echo" | "printf" | "cat" => any_is_loaded(&command.variables),
+        "printenv" if !command.operands.is_empty() => any_is_loaded(&command.operands),
+        _ => catalog::lists_environment(command),
     }
 }

@@ -16,11 +16,9 @@ use crate::{
     action::{Action, Kind},
     host::FileKind,
     limits,
-    lower::{
-        braces,
-        names::{self, names_folder},
-    },
+    lower::names::{self, names_folder},
     path,
+    stakes::Change,
     text::{DEEP, Text, WILD},
 };
 
@@ -51,7 +49,11 @@ impl Sink<'_> {
         if access.reach != Reach::Itself && !self.has_tree(&path, &arg.text, access.kind) {
             access.reach = Reach::Itself;
         }
-        let action = self.path_action(path, &access, &arg.range);
+        if access.change.replaces() && self.absent.contains(&path) {
+            access.change = Change::Creates { moved: access.change.moved_from().map(Text::from) };
+        }
+        let action =
+            Action { is_pattern: arg.is_pattern, ..self.path_action(path, &access, &arg.range) };
         push_with_implied(self, action, arg, &access);
     }
 
@@ -84,6 +86,8 @@ impl Sink<'_> {
         Action {
             content: access.content.clone(),
             replaced: access.replaced.clone(),
+            change: access.change.clone(),
+            redirected: access.redirected,
             recursive: !matches!(access.reach, Reach::Itself | Reach::Moved),
             root: (!self.frame.remote).then(|| self.disk.worktree(&path)).flatten(),
             ..self.action(access.kind, path, access.by, range)
@@ -100,8 +104,13 @@ impl Sink<'_> {
 
     /// Sends `output` to the file that `arg` names.
     pub fn write(&mut self, arg: &Arg, output: Stream, appends: bool, by: Option<usize>) {
-        let path = self.resolve(&arg.text);
-        let mut access = Access::new(Kind::Write, by);
+        let change = if appends { Change::Appends } else { Change::Replaces };
+        self.put(arg, output, Access::new(Kind::Write, by).changing(change));
+    }
+
+    /// Sends `output` to the file that `arg` names, in the way that `access` says.
+    pub fn put(&mut self, arg: &Arg, output: Stream, mut access: Access<'_>) {
+        let (path, appends) = (self.resolve(&arg.text), access.change == Change::Appends);
         if output.has_text() {
             access.content = Some(self.written_text(&output));
             access.replaced = (!appends).then(|| self.present_text(&path)).flatten();
@@ -122,36 +131,6 @@ impl Sink<'_> {
         }
         let (content, replaced) = (Some(after.into()), Some(before.into()));
         self.file(file, Access { content, replaced, ..Access::new(Kind::Write, by) });
-    }
-
-    /// Searches the folder or file `arg`, looking only at the files that `globs` name, if any do.
-    /// One that starts with `!` names what to leave out.
-    pub fn search(&mut self, arg: &Arg, globs: &[&str], access: Access<'_>) {
-        let (skipped, wanted): (Vec<&str>, Vec<&str>) =
-            globs.iter().partition(|glob| glob.starts_with('!'));
-        if wanted.is_empty() {
-            let skipped: Vec<_> = skipped.iter().filter_map(|glob| glob.get(1..)).collect();
-            return self.file(arg, Access { skipped: &skipped, ..access });
-        }
-        let wanted: Option<Vec<_>> = wanted.into_iter().map(braces::expand).collect();
-        let wanted = wanted.unwrap_or_default().concat();
-        let is_narrow = |glob: &Text| !path::file_name(glob).trim_matches('*').is_empty();
-        let path = self.resolve(&arg.text);
-        if wanted.is_empty()
-            || !wanted.iter().all(is_narrow)
-            || !self.may_be_folder(&path, &arg.text)
-        {
-            return self.file(arg, access);
-        }
-        for glob in wanted {
-            let name = path::file_name(&glob).replace("**", "*").replace('*', "\u{1}");
-            let found = Arg {
-                text: format_compact!("{path}/{DEEP}/{name}"),
-                is_pattern: true,
-                ..arg.clone()
-            };
-            self.file(&found, Access::new(access.kind, access.by));
-        }
     }
 
     /// The files in the project whose paths end with `spelt`, unless that names a file as it is.
@@ -202,11 +181,23 @@ impl Sink<'_> {
     }
 
     pub fn fetch(&mut self, url: &str, by: Option<usize>, range: &Range<usize>) {
+        self.request(url, None, by, range);
+    }
+
+    /// A [`fetch`](Self::fetch) whose HTTP method may be known.
+    pub fn request(
+        &mut self,
+        url: &str,
+        method: Option<&str>,
+        by: Option<usize>,
+        range: &Range<usize>,
+    ) {
         if let Some(path) = url.strip_prefix("file://") {
             return self.file(&Arg::new(path, range.clone()), Access::new(Kind::Read, by));
         }
         let action = self.action(Kind::Fetch, host_of(url), by, range);
-        self.push(Action { url: Some(url.into()), ..action });
+        let method = method.map(|method| method.to_uppercase().into());
+        self.push(Action { url: Some(url.into()), method, ..action });
     }
 
     /// A path in a tool's arguments, where harnesses expand a leading `~`.

@@ -1,5 +1,7 @@
 //! What holds for all the code at one point of a call.
 
+use super::audience::Outlet;
+
 /// Where the code that is being followed stands.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Frame {
@@ -14,6 +16,7 @@ pub struct Frame {
     pub tested: bool,
     /// Something reads its output.
     pub captured: bool,
+    pub outlet: Outlet,
     pub remote: bool,
     /// It is in a script that was on the disk before the call.
     pub from_disk: bool,

@@ -197,7 +197,7 @@ fn imply_below(sink: &mut Sink<'_>, action: &Action, folder: &str, access: &Acce
 
 /// Whether one of a search's excluding `globs` covers `path`, of which it walks the `rest`.
 /// As in `.gitignore`, one with a slash starts at the working directory.
-fn is_skipped(sink: &mut Sink<'_>, path: &str, rest: &str, globs: &[&str]) -> bool {
+pub fn is_skipped(sink: &mut Sink<'_>, path: &str, rest: &str, globs: &[&str]) -> bool {
     if globs.is_empty() || !sink.spend(globs.len()) {
         return false;
     }
@@ -294,6 +294,10 @@ fn imply_guarded_matches(sink: &mut Sink<'_>, action: &Action, has_classes: bool
 fn guarded_names(sink: &Sink<'_>, action: &Action, name: &Name<'_>) -> Vec<Text> {
     // `*.json` says too little: most folders hold no lockfile.
     let is_telling = !name.text.starts_with([WILD, UNKNOWN]) || name.text.contains(['?', '[']);
+    // `*.env*` is aimed at one.
+    let whole = name.text.trim_matches(WILD);
+    let is_telling = is_telling
+        || whole.starts_with('.') && sink.guarded.names(action.kind, whole).contains(&whole.into());
     let Some(glob) = name.glob.as_ref().filter(|_| is_telling) else { return Vec::new() };
     let mut names = sink.guarded.names(action.kind, glob);
     names.push(name.text.replace(WILD, "").into());

@@ -10,7 +10,7 @@ use super::{
     arguments::{Arg, Parsed},
     stream::Stream,
 };
-use crate::{action::Kind, catalog::Role};
+use crate::{action::Kind, catalog::Role, text::Text};
 
 #[derive(Clone, Copy)]
 pub struct Invocation<'a> {
@@ -19,13 +19,15 @@ pub struct Invocation<'a> {
     pub input: &'a Stream,
     /// The commands substituted into its words.
     pub from: &'a [usize],
+    /// The variables from outside the call whose values are in its words.
+    pub variables: &'a [Text],
     /// The state of the shell that runs it in its own process, lent for the builtins to change.
     pub shell: Option<&'a dyn Any>,
 }
 
 impl<'a> Invocation<'a> {
     pub fn new(words: &'a [Arg], range: &'a Range<usize>, input: &'a Stream) -> Self {
-        Self { words, range, input, from: &[], shell: None }
+        Self { words, range, input, from: &[], variables: &[], shell: None }
     }
 }
 

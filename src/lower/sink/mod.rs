@@ -3,7 +3,8 @@
 //! | a reader says | with | in |
 //! |---|---|---|
 //! | run this argv | `invoke`, `run_words` | [`commands`] |
-//! | touch this path or URL | `file`, `write`, `search`, `fetch` | [`files`] |
+//! | touch this path or URL | `file`, `write`, `fetch` | [`files`] |
+//! | print the lines that match | `search` | [`search`] |
 //! | run this code | `interpret`, `run_script`, `shell_line`, `sql`, `patch` | [`code`] |
 //! | what is this variable, folder or file? | `variable`, `resolve`, `contents` | [`variables`], [`overlay`] |
 //! | this part is nested, or in a new process | [`Scoped`] | [`scoped`] |
@@ -11,6 +12,7 @@
 
 mod access;
 mod arguments;
+mod audience;
 mod branch;
 mod budget;
 mod choices;
@@ -24,6 +26,7 @@ mod input;
 mod overlay;
 mod scope;
 mod scoped;
+mod search;
 mod state;
 mod status;
 mod stream;
@@ -33,12 +36,14 @@ mod wildcards;
 pub(super) use self::{
     access::{Access, Reach},
     arguments::{Arg, Args, span},
+    audience::Outlet,
     budget::{Limit, Shapes},
     code::is_unknown,
     frame::Frame,
     input::{Dialect, Invocation, Run, Source},
     scope::{Binding, Changes, Function, POSITIONAL, Value},
     scoped::Scoped,
+    search::Search,
     state::{Readers, Sink},
     status::{Blame, Outcome},
     stream::{Commands, Stream, unknown},

@@ -46,6 +46,10 @@ pub trait Scoped<'a>: Sized {
         if is_loan && !sink.budget.borrow(text, sink.frame.depth <= 1) {
             return T::default();
         }
+        if is_loan {
+            // What is owed was run up by the code that has been cut short.
+            sink.scope.debt = 0;
+        }
         let result = work(self);
         if is_loan {
             self.sink().budget.repay();

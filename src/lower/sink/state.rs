@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{
     arguments::Arg,
+    audience::{Outlet, follow_output},
     budget::{Budget, Limit},
     choices::Choices,
     disk::Disk,
@@ -25,13 +27,16 @@ use crate::{
 };
 
 /// The paths that a policy's refusing rules name.
-pub(crate) trait Guarded {
+pub(crate) trait Guarded: Sync {
     /// Those for actions of `kind` that lie strictly below `folder`, where `.` means `root`. Each
     /// may hold wildcard marks, and comes with whether the rule guards the whole tree under it.
     fn below(&self, kind: Kind, folder: &str, root: &str) -> Vec<(Text, bool)>;
 
     /// The exact file names, guarded in any folder, that `glob` matches.
     fn names(&self, kind: Kind, glob: &str) -> Vec<Text>;
+
+    /// Whether a file called `name` is guarded in any folder.
+    fn is_named(&self, kind: Kind, name: &str) -> bool;
 
     /// The conditions that `path` meets. No rule tells apart two paths that meet the same.
     fn conditions_met(&self, kind: Kind, path: &str, root: &str, folds_case: bool) -> Vec<usize>;
@@ -98,6 +103,12 @@ pub struct Sink<'a> {
     pub(super) written: FxHashMap<Text, Stream>,
     /// The symbolic links that the call has made, with their targets.
     pub(super) links: Vec<(Text, Text)>,
+    /// The files that a test has shown not to be there, for the code that is being followed.
+    pub absent: Vec<Text>,
+    /// Where each command's output goes.
+    pub(super) outlets: SmallVec<[Outlet; 8]>,
+    /// The commands that have put variables of unknown names in the environment.
+    pub(super) loaders: SmallVec<[usize; 2]>,
     /// Whether a rule asks for the branch, once that has been looked up.
     pub(super) follows_branch: Option<bool>,
     pub(super) budget: Budget,
@@ -139,6 +150,9 @@ impl<'a> Sink<'a> {
             functions: Vec::new(),
             written: FxHashMap::default(),
             links: Vec::new(),
+            absent: Vec::new(),
+            outlets: SmallVec::new(),
+            loaders: SmallVec::new(),
             follows_branch: None,
             budget: Budget::full(),
             described_budget: Budget::full(),
@@ -146,7 +160,8 @@ impl<'a> Sink<'a> {
     }
 
     pub fn finish(self) -> Effects {
-        let Self { mut effects, disk, .. } = self;
+        let Self { mut effects, disk, outlets, .. } = self;
+        follow_output(&mut effects.commands, &outlets);
         effects.folds_case =
             effects.actions.iter().any(|action| action.kind.has_path()) && disk.folds_case();
         effects.failure = effects.failure.or(disk.into_failure());

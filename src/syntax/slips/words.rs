@@ -15,6 +15,7 @@ const KEYWORDS: &str = "pass warn ask block match table include anchor require d
     quick log grant all exec read write delete fetch sql eval opaque use \
     not tool harness agent mode cwd by via from arg path url content flag env input fact \
     recursive unresolved remote scripted attributed tagged seen \
+    removes method variable recoverable unrecoverable replaces appends redirected shown captured unfiltered \
     label tag because instead try incident intent gap owner catches spares misses remember forget \
     on run success failure refusal call given file optional program operands";
 

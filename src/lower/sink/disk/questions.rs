@@ -34,7 +34,7 @@ pub(super) enum Step {
 }
 
 pub struct Disk<'a> {
-    pub(super) host: Option<&'a dyn Host>,
+    pub(in crate::lower::sink) host: Option<&'a dyn Host>,
     pub(super) workspace: &'a Workspace,
     /// What the call has changed in each file so far, in case it goes on to run one.
     pub edits: FxHashMap<Text, Vec<Rc<[Hunk]>>>,

@@ -2,40 +2,16 @@
 //! no list of names could hold every credential's, so a value must show that it is not one.
 
 use super::questions::Disk;
-use crate::{lower::names::is_secret, text::Text};
-
-/// The last words of names whose values say where or what, and grant nothing.
-const PLAIN: [&str; 22] = [
-    "DIR",
-    "DIRECTORY",
-    "FOLDER",
-    "ROOT",
-    "HOME",
-    "FILE",
-    "PREFIX",
-    "TMPDIR",
-    "TMP",
-    "TEMP",
-    "USER",
-    "LOGNAME",
-    "HOSTNAME",
-    "SHELL",
-    "EDITOR",
-    "VISUAL",
-    "PAGER",
-    "LANG",
-    "ENV",
-    "BRANCH",
-    "REGION",
-    "CI",
-];
+use crate::{
+    lower::names::{is_plain_variable, is_secret},
+    text::Text,
+};
 
 impl Disk<'_> {
     /// A variable of the environment, if it is empty, names a place on the disk or has a plain name.
     pub fn variable(&self, name: &str) -> Option<Text> {
         let value = self.host.filter(|_| !is_secret(name))?.variable(name)?;
-        let last = name.rsplit('_').next().unwrap_or(name);
-        let is_plain = PLAIN.iter().any(|word| last.eq_ignore_ascii_case(word));
+        let is_plain = is_plain_variable(name);
         // A URL or a connection string may hold a password, whatever it is called.
         let is_simple = !value.contains(['@', ':', '=']);
         (value.is_empty() || is_plain && is_simple || self.is_place(&value)).then(|| value.into())

@@ -1,11 +1,17 @@
 //! The only window on the machine. Deciding reads no file or variable except through a [`Host`].
 
+mod git;
+mod head;
+
 use std::{
     collections::BTreeMap,
     fs,
     io::{self, ErrorKind, Read},
     path::{Path, PathBuf},
+    time::SystemTime,
 };
+
+pub(crate) use head::branch_of;
 
 /// What a path names. A link is not followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,8 +65,7 @@ pub trait Host: Sync {
         Err(ErrorKind::Unsupported.into())
     }
 
-    /// The absolute name of an existing `path`, with every link in it followed. Only a
-    /// [loader](crate::PolicyBuilder::loader) is asked, to tell when two names are one file.
+    /// The absolute name of an existing `path`, with every link in it followed.
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
         let _ = path;
         Err(ErrorKind::Unsupported.into())
@@ -90,9 +95,25 @@ pub trait Host: Sync {
         let _ = folder;
         false
     }
+
+    /// When the file at `path` was made. A link at its end is not followed.
+    fn created(&self, path: &Path) -> io::Result<SystemTime> {
+        let _ = path;
+        Err(ErrorKind::Unsupported.into())
+    }
+
+    /// What git prints when it is run with `arguments` in the working tree `top`. They only ever ask
+    /// a question. Any error means that the answer is not known.
+    ///
+    /// It must give up within seconds, and must keep git from starting the programs that a
+    /// repository can name, as [`Machine`] does.
+    fn git(&self, top: &Path, arguments: &[&str]) -> io::Result<Vec<u8>> {
+        let _ = (top, arguments);
+        Err(ErrorKind::Unsupported.into())
+    }
 }
 
-/// This machine: its file system, and this process's environment.
+/// This machine: its file system, this process's environment, and the `git` on its `PATH`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Machine;
 
@@ -136,6 +157,14 @@ impl Host for Machine {
 
     fn variable(&self, name: &str) -> Option<String> {
         std::env::var(name).ok()
+    }
+
+    fn created(&self, path: &Path) -> io::Result<SystemTime> {
+        fs::symlink_metadata(path)?.created()
+    }
+
+    fn git(&self, top: &Path, arguments: &[&str]) -> io::Result<Vec<u8>> {
+        git::ask(top, arguments)
     }
 
     #[cfg(unix)]
