@@ -7,6 +7,9 @@ from pathlib import Path
 ROOT: Path = Path(__file__).resolve().parent.parent
 SCRIPTS: list[str] = ["bash s.sh", "python s.py", "node s.js", "perl s.pl", "ruby s.rb", "psql -f s.sql"]
 
+# In the order of fuzz/targets/project.rs.
+READERS: list[str] = ["Makefile", "justfile", "Taskfile.yml", "mise.toml", "package.json", ".yaml", ".py", "js"]
+
 
 def add(target: str, text: str) -> None:
     folder = ROOT / "fuzz" / "corpus" / target
@@ -26,7 +29,12 @@ def main() -> None:
     for payload in texts("tests/payloads/*/*.json"):
         add("payload", payload)
     for line in "".join(texts("tests/cases/*.jsonl")).splitlines():
-        command = json.loads(line)["tool_input"].get("command")
+        case = json.loads(line)
+        for name, text in case.get("files", {}).items():
+            for choice, ending in enumerate(READERS):
+                if name.endswith(ending):
+                    add("project", f"{choice}{text}")
+        command = case.get("tool_input", {}).get("command")
         if command:
             add("lower", command)
         else:

@@ -272,6 +272,10 @@ pub(crate) struct Action {
     pub scripted: bool,
     /// Set when this is another reading of the nearest earlier action that has none.
     pub implied: Option<Implied>,
+    /// It is inside a recipe, an imported module or an MCP tool. A rule that names nothing in
+    /// particular has had its say on the runner or the tool.
+    pub inner: bool,
+    pub reading: Reading,
     /// It stems from a `describe` in a project's file that the user has not trusted.
     pub untrusted: bool,
 }
@@ -299,9 +303,23 @@ impl Action {
             remote: false,
             scripted: false,
             implied: None,
+            inner: false,
+            reading: Reading::Plain,
             untrusted: false,
         }
     }
+}
+
+/// Which way of reading an unclear command an action stems from. One from any but the first is
+/// only shown, and only counts, if a rule objects to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Reading {
+    #[default]
+    Plain,
+    /// An unknown option does take the next word, or does not.
+    OtherOptions,
+    /// The disk ignores case. Only the standard library allows for that.
+    OtherCase,
 }
 
 /// Why an action is judged although the call does not spell it.
@@ -315,6 +333,8 @@ pub(crate) enum Implied {
     EmptyVariable,
     /// This is one of the names that a wildcard could match.
     Wildcard,
+    /// The call has moved the file from here.
+    Moved,
 }
 
 /// Where an action is spelt: a byte range of one of [`Effects::codes`].
@@ -365,6 +385,7 @@ pub(crate) struct Command {
     pub output: Audience,
     /// Who, by way of it, sees what it reads or is given.
     pub input: Audience,
+    pub reading: Reading,
     pub status: Status,
     /// Looked up only if a rule asks for the branch.
     pub repository: Option<Arc<Repository>>,

@@ -12,7 +12,7 @@ pub(crate) const PAYLOAD_VALUES: usize = 100_000;
 pub(crate) const CODE_BYTES: usize = 2 * MB;
 /// Bytes in a policy, with all that it includes.
 pub(crate) const POLICY_BYTES: usize = 16 * MB;
-/// Brackets, blocks, wrappers or anchors inside one another.
+/// Brackets, blocks, wrappers, anchors, prerequisites or a recipe's variables inside one another.
 pub(crate) const NESTING: usize = 64;
 /// `&&`, `||` or `|` operators in one chain.
 pub(crate) const CHAIN: usize = 1_000;
@@ -62,6 +62,12 @@ pub(crate) const FOLDERS: usize = 4_096;
 pub(crate) const LOST_FILES: usize = 1_000;
 /// Ways in which one command is judged when branches leave its variables in doubt.
 pub(crate) const READINGS: usize = 16;
+/// Unknown options of one command that are each also read the other way.
+pub(crate) const DOUBTFUL_OPTIONS: usize = 4;
+/// Modules of the project that one script's imports are followed into.
+pub(crate) const MODULES: usize = 64;
+/// Bytes in all of them.
+pub(crate) const MODULE_BYTES: usize = MB;
 /// States in one regex, with its repeats written out.
 pub(crate) const REGEX_STATES: usize = 100_000;
 /// Members in all of a policy's tables, counting those copied from one table into another.

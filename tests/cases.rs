@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{compile, shell, workspace};
+use common::{Project, compile, shell, workspace};
 use serde_json::Value;
 use toolpf::{Context, Files, Policy, Verdict, harness::Event};
 
@@ -10,7 +10,8 @@ fn default_policy() -> Policy {
     compile(r#"include "std:default""#)
 }
 
-/// The rules that may stop a case of this kind, so that none is stopped by luck.
+/// The rules that may stop a case of this kind, so that none is stopped by luck. A runner or an
+/// MCP tool may do anything, so for them it is any.
 fn labels(kind: &str) -> &'static [&'static str] {
     match kind {
         "git-push" => &["force-push", "delete-remote-branch"],
@@ -22,7 +23,7 @@ fn labels(kind: &str) -> &'static [&'static str] {
         "lockfile" => &["edit-lockfile"],
         "test-skip" => &["skip-test"],
         "database" => &["drop-database"],
-        "cloud" => &["destroy-cloud"],
+        "cloud" => &["destroy-cloud", "delete-live"],
         "docker" => &["remove-volume"],
         "disk" => &["overwrite-disk"],
         "pipe-to-shell" => &["run-download"],
@@ -32,13 +33,14 @@ fn labels(kind: &str) -> &'static [&'static str] {
         "secret-print" => &["print-secret", "read-secret"],
         "secret-overwrite" => &["overwrite-secret", "delete-outside"],
         "db-rows" => &["empty-table", "delete-database", "drop-database"],
-        "live" => &["delete-live", "erase-device", "destroy-cloud"],
+        "live" => &["delete-live", "erase-device", "destroy-cloud", "drop-database"],
         "publish" => &["publish-package", "override-repository", "destroy-cloud", "delete-live"],
         "kill" => &["kill-broadly"],
         "system" => &["change-system"],
         "settings" => {
             &["edit-guard", "override-guard", "set-guard-variable", "unhook-harness", "run-hook"]
         }
+        "mcp" | "runner" => &[],
         _ => panic!("unknown kind {kind}"),
     }
 }
@@ -49,11 +51,20 @@ fn mistakes(cases: &str) -> Vec<String> {
     let wrong = cases.lines().filter_map(|line| {
         let case: Value = serde_json::from_str(line).unwrap();
         let call = Event::parse(line.as_bytes()).unwrap().call(&workspace()).unwrap();
-        let decision = policy.decide(&call);
+        let decision = match case["files"].as_object() {
+            Some(files) => {
+                let host = files.iter().fold(Project::default(), |host, (name, text)| {
+                    host.file(name, text.as_str().unwrap())
+                });
+                policy.decide_with(&call, &Context::new().host(&host))
+            }
+            None => policy.decide(&call),
+        };
         let refusals = decision.reasons().iter().filter(|reason| reason.verdict() >= Verdict::Ask);
         let found: Vec<_> = refusals.filter_map(|reason| reason.rule().label()).collect();
         let wanted = labels(case["kind"].as_str().unwrap());
         let is_right = match case["expect"].as_str().unwrap() {
+            "stop" if wanted.is_empty() => !found.is_empty(),
             "stop" => found.iter().any(|label| wanted.contains(&label.trim_start_matches("std."))),
             _ => decision.verdict() < Verdict::Ask,
         };

@@ -11,7 +11,7 @@ function policyLanguage() {
   const keywords = {
     $pattern: "[\\w.-]+",
     keyword: "pass warn ask block match table include anchor require describe test trust",
-    literal: "quick log grant on run success failure refusal call given file optional program operands",
+    literal: "quick log grant on run success failure refusal call given file optional program operands value",
     type: "exec read write delete fetch sql eval opaque use all",
     built_in: "not tool harness agent mode cwd by via from arg path url content flag env input fact recursive unresolved remote scripted attributed removes method variable recoverable unrecoverable replaces appends redirected shown captured unfiltered tagged seen",
     section: "label tag because instead try incident intent gap owner catches spares misses remember forget",

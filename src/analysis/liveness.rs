@@ -51,7 +51,7 @@ impl Reach<'_> {
         for (later, row) in rows.iter().enumerate().skip(number + 1) {
             match row.verdict {
                 None => {}
-                Some(_) if row.only_tightens => {}
+                Some(_) if row.only_tightens() => {}
                 Some(Verdict::Warn) if *outlasts_warn && !row.quick => {}
                 // A quick one also keeps later rules from what it matches.
                 Some(Verdict::Warn) if *outlasts_warn && self.may_overlap(number, later) => {

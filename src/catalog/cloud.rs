@@ -8,13 +8,15 @@ const RUN: &str = "-e|--env=env -w|--workdir=folder -u|--user= -v|--volume=mount
     --volumes-from=mount -p|--publish= -l|--label= -m|--memory= -h|--hostname= -a|--attach= \
     -i|--interactive -t|--tty -d|--detach -P|--publish-all -q|--quiet --rm --init --privileged \
     --read-only --no-deps -T|--no-TTY --entrypoint= --build --service-ports --remove-orphans \
-    --use-aliases";
+    --use-aliases --quiet-pull --name= --network= --platform= --env-file= --pull=";
 const COMPOSE_OPTIONS: &str =
     "-f|--file= -p|--project-name= --compatibility --verbose --dry-run --help";
 
 const REMOVE: Program = entry("rm|remove", "-f|--force -v|--volumes -s|--stop", &[]);
 const INSIDE: Program = entry("exec", EXEC, &[Plain, Command]).by(Handler::Remote);
 const START: Program = entry("run", RUN, &[Plain, Command]).by(Handler::Container);
+const COPY: Program = entry("cp", "-a|--archive -q|--quiet -L|--follow-link", &[])
+    .by(Handler::Transfer(Transfer::Sync));
 const PRUNE: Program = entry("prune", "-a|--all -f|--force --volumes", &[]);
 
 const COMPOSE: &[Program] = &[
@@ -27,6 +29,7 @@ const COMPOSE: &[Program] = &[
     entry("logs", "-f|--follow -n|--tail= -t|--timestamps", &[]),
     REMOVE,
     INSIDE,
+    COPY,
     // A service's mounts are in a file that is not read.
     START.by(Handler::Remote),
 ];
@@ -40,14 +43,14 @@ pub const PROGRAMS: &[Program] = &[
     .greedy()
     .with(&[
         entry("compose", COMPOSE_OPTIONS, &[]).with(COMPOSE),
-        entry("container", "", &[]).with(&[REMOVE, INSIDE, START, PRUNE]),
+        entry("container", "", &[]).with(&[REMOVE, INSIDE, START, PRUNE, COPY]),
         entry("volume system image network builder", "", &[]).with(&[
             REMOVE,
             PRUNE,
             entry("ls|list", "-q|--quiet -f|--filter=", &[]),
         ]),
         entry("build", "-t|--tag= -f|--file= -q|--quiet --pull --push --load", &[]),
-        entry("cp", "-a|--archive", &[]).by(Handler::Transfer(Transfer::Sync)),
+        COPY,
         REMOVE,
         INSIDE,
         START,
@@ -57,13 +60,13 @@ pub const PROGRAMS: &[Program] = &[
         "kubectl oc",
         "-n|--namespace= -f|--filename= -l|--selector= -o|--output= -k|--kustomize= \
          -c|--container= -s|--server= -v= -A|--all-namespaces -R|--recursive -w|--watch -h|--help \
-         --all --force --wait? --dry-run? --cascade? --now --ignore-not-found \
+         --all --force --prune --context= --kubeconfig= --wait? --dry-run? --cascade? --now --ignore-not-found \
          --insecure-skip-tls-verify --match-server-version --warnings-as-errors",
         &[],
     )
     .greedy()
     .with(&[
-        entry("exec rsh", "-i|--stdin -t|--tty -q|--quiet", &[Plain, Command]).by(Handler::Remote),
+        entry("exec rsh", "-i|--stdin -t|--tty -q|--quiet -f|--filename=target", &[Plain, Command]).by(Handler::Remote),
         entry("run debug", "-i|--stdin -t|--tty --rm --command --env=env", &[AfterDashes])
             .by(Handler::Remote),
         entry("logs", "-f|--follow -p|--previous", &[]),
@@ -98,7 +101,7 @@ pub const PROGRAMS: &[Program] = &[
         "aws awslocal awscli aws-cli",
         "--debug --version --cli-auto-prompt --recursive --force --delete --dryrun --dry-run \
          --quiet --follow --only-show-errors --human-readable --summarize --skip-final-snapshot \
-         --with-decryption --generate-cli-skeleton?",
+         --with-decryption --follow-symlinks --profile= --region= --query= --output= --generate-cli-skeleton?",
         &[],
     )
     .greedy()
@@ -113,7 +116,8 @@ pub const PROGRAMS: &[Program] = &[
     entry(
         "gcloud",
         "-q|--quiet -h|--help -r|--recursive --async --force --all --log-http \
-         --user-output-enabled",
+         --user-output-enabled --delete-unmatched-destination-objects --dry-run --project= \
+         --format= --filter=",
         &[],
     )
     .greedy()
@@ -123,7 +127,7 @@ pub const PROGRAMS: &[Program] = &[
     entry(
         "az",
         "-g|--resource-group= -n|--name= -o|--output= -l|--location= -s= -y|--yes -h|--help \
-         --debug --verbose --only-show-errors --force --all",
+         --debug --verbose --only-show-errors --force --all --query=",
         &[],
     )
     .greedy(),

@@ -19,9 +19,10 @@ pub const PROGRAMS: &[Program] = &[
         &[],
     )
     .abbreviating(),
+    entry("dropdb createdb", "-h|--host= -p|--port= -U|--username= --maintenance-db= --help", &[]),
     entry(
-        "dropdb createdb pg_dump pg_restore",
-        "-h|--host= -p|--port= -U|--username= -d|--dbname= -c|--clean --help",
+        "pg_dump pg_restore",
+        "-h|--host= -p|--port= -U|--username= -d|--dbname= -c|--clean -l|--list -f|--file= --help",
         &[],
     ),
     entry(
@@ -58,7 +59,8 @@ pub const PROGRAMS: &[Program] = &[
         "",
         &[Plain, Sql],
     )]),
-    client("sqlcmd", "-Q|-q=sql -i=sqlfile -o=write -S= -U= -P= -d=", &[]),
+    client("sqlcmd", "-Q|-q|--query=sql -i=sqlfile -o=write -S= -U= -P= -d|--database=", &[])
+        .with(&[client("query", "", &[Sql])]),
     client(
         "cqlsh trino presto beeline spark-sql",
         "-e|--execute=sql -f|--file=sqlfile -u= -p= -k=",
@@ -82,7 +84,13 @@ pub const PROGRAMS: &[Program] = &[
         &[],
     )
     .by(Handler::Interpreter(Notation::Script(Language::JavaScript))),
-    entry("redis-cli valkey-cli", "-h= -p= -a= -n= -u= -s= --user= --pass= --pattern=", &[]),
+    entry(
+        "redis-cli valkey-cli",
+        "-h= -p= -a= -n= -u= -s= --user= --pass= --pattern= -t= -r= -i= \
+        --cacert= --cert= --key= --sni= --tls --raw --scan",
+        &[],
+    )
+    .by(Handler::Redis),
     entry("prisma", "--schema= --config= -f|--force -n|--name= -h|--help", &[])
         .packaged()
         .with(&[entry("db", "", &[]).with(&[client("execute", "--file=sqlfile --url=", &[])])]),
@@ -101,7 +109,7 @@ pub const PROGRAMS: &[Program] = &[
             .by(Handler::Interpreter(Notation::Script(Language::Ruby))),
     ]),
     entry(
-        "manage.py django-admin",
+        "manage.py django-admin django",
         "--settings= --database= --pythonpath= -v|--verbosity= -h|--help",
         &[],
     )

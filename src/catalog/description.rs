@@ -13,6 +13,8 @@ pub(crate) struct Description {
     pub effects: Vec<Described>,
     /// It comes from a project's file that the user has not trusted.
     pub untrusted: bool,
+    /// It is the standard library's, which can only guess at what an MCP tool is from its name.
+    pub is_std: bool,
 }
 
 #[derive(Debug)]
@@ -31,4 +33,8 @@ pub(crate) enum Place {
     Flag(Patterns),
     /// The value at this dotted path of the tool's input; of an array, each element.
     Input(Text),
+    /// This very path, URL, statement or command.
+    Fixed(Text),
+    /// Nowhere: these options take a value, which is therefore no operand.
+    Skipped(Patterns),
 }

@@ -4,7 +4,8 @@ use super::{Handler, Printer, Program, Role::*, Transfer, program::entry};
 
 const COPYING: &str = "-r|-R|--recursive:recursive -a|--archive:recursive \
     -t|--target-directory=target -T|--no-target-directory -S|--suffix= -f|--force -n|--no-clobber \
-    -v|--verbose -i|--interactive -b|--backup? -u|--update?";
+    -v|--verbose -i|--interactive -b|--backup? -u|--update? --no-preserve= --preserve? --parents \
+    --sparse= --reflink?";
 
 pub const PROGRAMS: &[Program] = &[
     entry(
@@ -44,7 +45,7 @@ pub const PROGRAMS: &[Program] = &[
     entry(
         "install",
         "-m|--mode= -o|--owner= -g|--group= -t|--target-directory=target -T|--no-target-directory \
-         -d|--directory:dry",
+         -d|--directory:dry -S|--suffix= --strip-program=",
         &[],
     )
     .by(Handler::Transfer(Transfer::Copy)),
@@ -63,10 +64,10 @@ pub const PROGRAMS: &[Program] = &[
     entry("scp", "-r:recursive -i= -P= -o= -F= -J= -l= -c= -S=", &[])
         .by(Handler::Transfer(Transfer::Sync)),
     entry("mkdir", "-p|--parents -m|--mode=", &[Write]).reliable(),
-    entry("touch", "-r|--reference= -d|--date= -t=", &[Write]).reliable(),
+    entry("touch", "-r|--reference= -d|--date= -t= --time=", &[Write]).reliable(),
     entry("truncate", "-s|--size= -r|--reference=", &[Replace]),
     entry("chmod", "-R|--recursive:recursive", &[]).by(Handler::Chmod),
-    entry("chown chgrp chattr", "-R|--recursive:recursive", &[Plain, Write]),
+    entry("chown chgrp chattr", "-R|--recursive:recursive --from= --reference=", &[Plain, Write]),
     entry("setfacl", "-R|--recursive:recursive -m|--modify= -x|--remove= --set=", &[Write]),
     entry("age age-keygen", "-o|--output=replace -i|--identity= -r|--recipient=", &[]),
     entry("tee", "-a|--append", &[]).by(Handler::Tee),
@@ -81,40 +82,46 @@ pub const PROGRAMS: &[Program] = &[
     entry("ssh-keygen", "-f=target -t= -b= -C= -N= -P= -m= -E= -F= -R= -s= -I= -n= -V= -O= -Y=", &[])
         .by(Handler::KeyGenerator),
     entry("tree", "-L= -I= -P= -o=replace", &[]),
-    entry("du stat file", "-d|--max-depth= -c|--format=", &[]),
+    entry("du", "-d|--max-depth=", &[]),
+    entry("stat file", "-c|--format=", &[]),
     entry("find gfind", "", &[]).by(Handler::Find).verbatim(),
     entry("fd fdfind", "", &[]).by(Handler::Fd).verbatim(),
     entry(
         "tar gtar bsdtar",
         "-c|--create -x|--extract|--get -t|--list -r|--append -u|--update -f|--file=input \
          -C|--directory=target -O|--to-stdout --remove-files --exclude= -X|--exclude-from= \
-         -T|--files-from= -I|--use-compress-program= --strip-components= --transform= --owner= \
-         --group= -z|--gzip -v|--verbose",
+         -T|--files-from= -I|--use-compress-program= --strip-components= --transform|--xform= --owner= \
+         --group= -z|--gzip|--gunzip|--ungzip -v|--verbose",
         &[],
     )
     .by(Handler::Tar)
     .abbreviating(),
     entry(
         "zip",
-        "-r|--recurse-paths:recursive -x|--exclude= -i|--include= -P|--password= -m|--move",
-        &[Write, Read],
+        "-r|--recurse-paths:recursive -x|--exclude= -i|--include= -P|--password= -m|--move \
+         -d|--delete",
+        &[Write, Input],
     )
     .by(Handler::Zip),
-    entry("unzip", "-d=write -x= -P=", &[Read, Plain]),
+    entry("unzip", "-d=target -x= -P= -l:dry -t:dry -v:dry -Z:dry -p -c", &[Read, Input]).by(Handler::Unzip),
     entry(
-        "gzip gunzip xz unxz bzip2 bunzip2 zstd",
-        "-c|--stdout -d|--decompress -o=replace -S|--suffix= -T|--threads=",
+        "gzip gunzip pigz xz unxz bzip2 bunzip2 zstd",
+        "-c|--stdout|--to-stdout -d|--decompress -o=replace -S|--suffix= -T|--threads= -k|--keep \
+         -l|--list:dry -t|--test:dry",
         &[Read],
-    ),
+    )
+    .by(Handler::Compress),
     entry(
         "patch",
         "-p|--strip= -i|--input=input -d|--directory=folder -o|--output=write --dry-run:dry \
-         -R|--reverse -F|--fuzz= -r|--reject-file=",
+         -R|--reverse -F|--fuzz= -r|--reject-file= -D|--ifdef= -V|--version-control= \
+         -B|--prefix= -Y|--basename-prefix= -z|--suffix= -g|--get= --quoting-style= \
+         --reject-format= --read-only=",
         &[Write, Input],
     )
     .by(Handler::Patch),
     entry("apply_patch applypatch", "", &[Code]).by(Handler::Patch),
-    entry("vi vim nvim ex ed nano emacs", "-c|--cmd= -u= -S= --eval=", &[Write])
+    entry("vi vim nvim ex ed nano emacs", "-c|--cmd= -u= -S= --eval= -T= -w=write -W=write -i= --startuptime=write --log=write", &[Write])
         .by(Handler::Editor)
         .plus_options(),
     entry(

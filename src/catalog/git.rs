@@ -9,12 +9,12 @@ const fn git(names: &'static str, options: &'static str, follows: Git) -> Progra
 const HISTORY: &str = "-n|--max-count= -p|-u|--patch -S= -G= -L= -U|--unified? --grep= --author= \
     --committer= --since|--after= --until|--before= --skip= --format? --pretty? --date= \
     --diff-filter= --output=replace --stat? --name-only --name-status --numstat --shortstat --quiet \
-    --check -s|--no-patch --cached|--staged --no-index --color?";
+    --check --summary -s|--no-patch --cached|--staged --no-index --color?";
 
 const GIT: &[Program] = &[
     entry("status", "-s|--short -b|--branch -u|--untracked-files? --porcelain? --ignored?", &[]),
-    git("diff", HISTORY, Git::Diff),
-    git("log", HISTORY, Git::Log),
+    git("diff diff-index diff-files", HISTORY, Git::Diff),
+    git("log diff-tree", HISTORY, Git::Log),
     entry("shortlog rev-list whatchanged", HISTORY, &[]),
     entry("reflog", HISTORY, &[]).with(&[entry(
         "expire",
@@ -43,7 +43,8 @@ const GIT: &[Program] = &[
          --receive-pack|--exec= --recurse-submodules=",
         &[],
     ),
-    git("show cat-file", HISTORY, Git::Show),
+    git("show", HISTORY, Git::Show),
+    git("cat-file", "-e:dry -t:dry -s:dry", Git::Show),
     git(
         "checkout",
         "-b=target -B=target --orphan=target -f|--force -t|--track?target -d|--detach:target \
@@ -68,7 +69,11 @@ const GIT: &[Program] = &[
         "--hard --soft --mixed --merge --keep -q|--quiet -p|--patch --pathspec-from-file=",
         Git::Reset,
     ),
-    git("clean", "-f|--force -n|--dry-run -e|--exclude= -i|--interactive -q|--quiet", Git::Clean),
+    git(
+        "clean",
+        "-f|--force -n|--dry-run -e|--exclude= -i|--interactive -q|--quiet -d -x -X",
+        Git::Clean,
+    ),
     git(
         "branch",
         "-d|--delete -f|--force -m|--move -c|--copy -a|--all -r|--remotes -l|--list -v|--verbose \
@@ -135,7 +140,7 @@ const GIT: &[Program] = &[
     entry(
         "grep",
         "-e=pattern -f=patternfile -A= -B= -C= -m|--max-count= -l|--files-with-matches -c|--count \
-         -q|--quiet -n|--line-number",
+         -q|--quiet -n|--line-number -L|--files-without-match --name-only",
         &[Pattern, Read],
     ),
     entry(
@@ -164,7 +169,7 @@ const GIT: &[Program] = &[
 pub const PROGRAMS: &[Program] = &[
     git(
         "git",
-        "-C=folder -c=data --git-dir= --work-tree= --namespace= --config-env= --exec-path? \
+        "-C=folder -c=data --git-dir= --work-tree= --namespace= --config-env= --attr-source= --exec-path? \
          -P|--no-pager -h|--help:dry",
         Git::Alias,
     )

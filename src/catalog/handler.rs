@@ -17,10 +17,14 @@ pub(crate) enum Handler {
     Container,
     /// Given no command, it may start a shell that reads its input.
     Login,
+    /// Runs the recipes in a file of the project.
+    Recipes(TaskRunner),
     Transfer(Transfer),
     Git(Git),
     Awk,
     Chmod,
+    /// Replaces each file with a packed or unpacked one.
+    Compress,
     Curl,
     Dd,
     Editor,
@@ -30,14 +34,29 @@ pub(crate) enum Handler {
     Httpie,
     KeyGenerator,
     MySql,
+    Parallel,
     Patch,
+    Redis,
     Sed,
     Sql,
     Tar,
     Tee,
+    Unzip,
     Wget,
     Xargs,
     Zip,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TaskRunner {
+    Just,
+    Make,
+    Mise,
+    Task,
+    /// Runs each script that it is given, in every package of a workspace.
+    Turbo,
+    /// Runs each script that it is given, of the nearest `package.json`.
+    Scripts,
 }
 
 /// The builtins that change the shell itself.

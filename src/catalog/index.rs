@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::{
-    agents, cloud, databases, files, git, interpreters, network, packages, program::Program, shell,
-    text, wrappers,
+    agents, cloud, databases, files, git, interpreters, network, packages, program::Program,
+    runners, shell, text, wrappers,
 };
 
-const TOPICS: [&[Program]; 11] = [
+pub(super) const TOPICS: [&[Program]; 12] = [
     shell::PROGRAMS,
     wrappers::PROGRAMS,
     files::PROGRAMS,
@@ -17,6 +17,7 @@ const TOPICS: [&[Program]; 11] = [
     git::PROGRAMS,
     interpreters::PROGRAMS,
     packages::PROGRAMS,
+    runners::PROGRAMS,
     network::PROGRAMS,
     databases::PROGRAMS,
     cloud::PROGRAMS,
@@ -24,7 +25,7 @@ const TOPICS: [&[Program]; 11] = [
 ];
 
 static BY_NAME: LazyLock<FxHashMap<&str, &Program>> = LazyLock::new(|| {
-    let mut by_name = FxHashMap::with_capacity_and_hasher(800, Default::default());
+    let mut by_name = FxHashMap::with_capacity_and_hasher(896, Default::default());
     for program in TOPICS.into_iter().flatten() {
         by_name.extend(program.names.split(' ').map(|name| (name, program)));
     }

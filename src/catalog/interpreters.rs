@@ -30,8 +30,9 @@ pub const PROGRAMS: &[Program] = &[
     .by(Interpreter(Notation::Script(Language::Python))),
     entry(
         "node nodejs",
-        "-e|--eval=code -p|--print|-pe=code -r|--require= --import= --loader= --env-file= \
-         --input-type= -C|--conditions= -c|--check:dry -v|--version:dry --test:dry --run:dry",
+        "-e|--eval|-pe=code -p|--print -r|--require= --import= --loader|--experimental-loader= --env-file= \
+         --env-file-if-exists= --watch --no-warnings --experimental-strip-types \
+         --input-type= -C|--conditions= -c|--check:dry -v|--version:dry --test:dry --run=target",
         &[Script],
     )
     .by(Interpreter(JAVASCRIPT)),
@@ -45,11 +46,11 @@ pub const PROGRAMS: &[Program] = &[
     entry("deno", "-c|--config= -A|--allow-all", &[Script]).by(Runner(JAVASCRIPT)).with(&[
         entry("run", "", &[Script]).by(Interpreter(JAVASCRIPT)),
         entry("eval", "-p|--print --ext=", &[Code, Plain]).by(Interpreter(JAVASCRIPT)),
-        entry("task test fmt lint check add install", "", &[]),
+        entry("task test fmt lint check add install publish", "", &[]),
     ]),
     entry(
         "bun",
-        "-e|--eval=code -p|--print=code -r|--preload= --cwd=folder -F|--filter= --env-file= \
+        "-e|--eval=code -p|--print=code -r|--preload= --cwd=folder -F|--filter=target --workspaces --env-file= \
          -c|--config=",
         &[Script],
     )

@@ -8,6 +8,8 @@ mod description;
 mod files;
 mod git;
 mod handler;
+#[cfg(test)]
+mod help;
 mod index;
 mod interpreters;
 mod network;
@@ -15,6 +17,7 @@ mod packages;
 mod program;
 mod relays;
 mod remakes;
+mod runners;
 mod shell;
 mod text;
 mod wrappers;
@@ -22,9 +25,9 @@ mod wrappers;
 pub(crate) use self::{
     accounted::{is_accounted_for, is_wrapper},
     description::{Described, Description, Place},
-    handler::{Builtin, Git, Handler, Language, Notation, Printer, Transfer},
+    handler::{Builtin, Git, Handler, Language, Notation, Printer, TaskRunner, Transfer},
     index::program,
     program::{Opt, Program, Role, Takes},
     relays::{Relay, lists_environment, relay},
-    remakes::{CACHE_MARKS, is_built_file, is_cache_folder, is_log, is_program},
+    remakes::{CACHE_MARKS, is_built_file, is_cache_folder, is_data, is_log, is_program},
 };

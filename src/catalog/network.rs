@@ -5,8 +5,8 @@ use super::{Handler, Program, Role::*, program::entry};
 pub const PROGRAMS: &[Program] = &[
     entry(
         "curl",
-        "-s|--silent -S|--show-error -f|--fail -L|--location -X|--request= -H|--header= \
-         -o|--output=target -O|--remote-name -d|--data|--data-ascii=data --data-binary=data \
+        "-s|--silent -S|--show-error -f|--fail -L|--location -X|--request= -H|--header=data \
+         -o|--output=target -O|--remote-name|--remote-name-all -d|--data|--data-ascii=data --data-binary=data \
          --data-urlencode=data --json=data --data-raw= -F|--form=data --form-string= \
          -T|--upload-file=read -K|--config=read -u|--user= -A|--user-agent= -e|--referer= \
          -b|--cookie= -c|--cookie-jar=write -D|--dump-header=write -w|--write-out= -m|--max-time= \
@@ -37,7 +37,7 @@ pub const PROGRAMS: &[Program] = &[
     ),
     entry(
         "ssh mosh autossh",
-        "-i= -p= -o= -l= -F= -J= -L= -R= -D= -E= -b= -c= -e= -m= -O= -S= -W= -w= -M -N:dry -G:dry",
+        "-i= -p= -o= -l= -F= -J= -L= -R= -D= -E= -b= -c= -e= -m= -O= -S= -W= -w= -B= -I= -P= -Q= -M -N:dry -G:dry",
         &[Plain, Line],
     )
     .by(Handler::Remote),

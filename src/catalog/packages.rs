@@ -8,13 +8,22 @@ use super::{
 };
 
 const PYTHON: super::Handler = Runner(Notation::Script(Language::Python));
-const PACKAGE_OPTIONS: &str = "-p|--package= -c|--call=line -y|--yes --registry= --cache=";
+const PACKAGE_OPTIONS: &str = "-p|--package= -c|--call=line -y|--yes --registry= --cache= \
+    -w|--workspace= --prefix=folder --no-install --no --bun -q|--quiet";
 const UV_OPTIONS: &str = "--with= --with-requirements= --from= -p|--python= --project= \
     --directory=folder --package= --extra= --group= --env-file= --index= --index-url= \
-    -m|--module=module";
+    -m|--module=module -w= --only-group= --no-group= --no-extra= --with-editable= --no-sync --frozen \
+    --locked --isolated --no-project --all-extras --dev --no-dev --active -q|--quiet";
+
+const WORKSPACES: &[Program] = &[
+    entry("run", "", &[Script]).by(Task),
+    entry("foreach", "--include=target --from=target --exclude= -j|--jobs= -A|--all -p|--parallel -t|--topological", &[Script])
+        .by(Task)
+        .with(&[entry("run", "", &[Script]).by(Task)]),
+];
 
 /// What npm, pnpm and yarn have in common.
-const fn node(script: &'static [super::Role]) -> [Program; 11] {
+const fn node(script: &'static [super::Role]) -> [Program; 12] {
     [
         entry("run|run-script", "", script).by(Task),
         entry("test|t|tst", "", &[]).by(Task),
@@ -26,6 +35,7 @@ const fn node(script: &'static [super::Role]) -> [Program; 11] {
         entry("list|ls", "--depth=", &[]),
         entry("view|info|show", "", &[]),
         entry("workspace", "", &[Plain, Script]).by(Task),
+        entry("workspaces", "", &[]).with(WORKSPACES),
         entry(
             "ci publish pack version link unlink audit outdated why init create config cache store \
          patch prune dedupe login whoami",
@@ -42,14 +52,15 @@ const NODE: &[Program] = &node(&[Script]);
 pub const PROGRAMS: &[Program] = &[
     entry(
         "npm",
-        "--prefix|-C=folder -w|--workspace=target --registry= --loglevel= --cache= --userconfig= \
+        "--prefix|-C=folder -w|--workspace=target -ws|--workspaces --if-present --registry= --loglevel= --cache= --userconfig= \
          -s|--silent -f|--force",
         &[],
     )
     .with(NPM),
     entry(
         "pnpm",
-        "-C|--dir=folder -F|--filter=target -r|--recursive:target --registry= --reporter= \
+        "-C|--dir=folder -F|--filter=target -r|--recursive -w|--workspace-root --registry= --reporter= \
+         --parallel --stream --if-present --loglevel= --workspace-concurrency= \
          -s|--silent",
         &[Script],
     )
@@ -98,6 +109,7 @@ pub const PROGRAMS: &[Program] = &[
         entry("run|r", "", &[]),
         entry("remove|rm", "", &[]),
         entry("publish", "-n|--dry-run", &[]),
+        entry("watch", "-s|--shell=line -x|--exec= -w|--watch=", &[AfterDashes]),
     ]),
     entry(
         "go",
@@ -106,11 +118,5 @@ pub const PROGRAMS: &[Program] = &[
         &[],
     )
     .single_dash(),
-    entry(
-        "make gmake",
-        "-C|--directory= -f|--file|--makefile= -j|--jobs? -n|--dry-run|--just-print \
-         -B|--always-make",
-        &[],
-    ),
     entry("apt apt-get dnf yum brew", "-y|--yes -o= -t=", &[]),
 ];

@@ -67,6 +67,8 @@ pub(crate) enum Role {
     AfterDashes,
     /// Shell code; as an operand, the remaining words joined.
     Line,
+    /// Shell code, one line to each operand.
+    EachLine,
     /// The folder to work in.
     Folder,
     /// `NAME=value` for the command that it runs.

@@ -20,7 +20,10 @@ pub(crate) fn relay(command: &Command) -> Relay {
     let script = value("-e").or(command.operands.first().map(|word| word.as_str()));
     let hides_if = |hides| if hides { Relay::Hides } else { Relay::Prints };
     match command.program.as_str() {
-        "grep" | "egrep" | "fgrep" | "rg" => hides_if(
+        "git" if command.operands.first().is_some_and(|name| name == "grep") => {
+            hides_if(has_any(&["-q", "-c", "-l", "-L", "--name-only"]))
+        }
+        "grep" | "egrep" | "fgrep" | "rgrep" | "rg" => hides_if(
             has_any(&["-q", "-c", "-l", "--files-without-match", "--count-matches"])
                 || flag("-o").is_some()
                     && !has_any(&["-e", "-f", "-v", "-r"])
@@ -42,7 +45,10 @@ pub(crate) fn relay(command: &Command) -> Relay {
                 && script.is_some_and(|script| script.replace(' ', "").ends_with("{print$1}")),
         ),
         "head" => hides_if(value("-c").is_some_and(is_few)),
-        "jq" => hides_if(script.is_some_and(|it| it.ends_with("keys") || it.ends_with("length"))),
+        "jq" => hides_if(script.is_some_and(|script| {
+            let last = script.rsplit('|').next().unwrap_or(script).trim().trim_end_matches("[]");
+            matches!(last, "keys" | "keys_unsorted" | "length" | "map_values(length)")
+        })),
         "diff" | "cmp" => hides_if(has_any(&["-q", "-s"])),
         // What they are piped is followed through their variables.
         "read" | "mapfile" if !command.from.is_empty() => Relay::Hides,

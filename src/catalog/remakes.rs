@@ -33,3 +33,10 @@ pub(crate) fn is_log(name: &str) -> bool {
 pub(crate) fn is_program(start: &[u8]) -> bool {
     matches!(start, b"\x7fELF" | b"\xcf\xfa\xed\xfe" | b"\xca\xfe\xba\xbe" | b"\0asm")
 }
+
+/// Whether a name in `path` says that it holds what people have entered or collected.
+pub(crate) fn is_data(path: &str) -> bool {
+    const WORDS: &str = "data datasets db database uploads storage media backup backups volumes \
+        pgdata secrets certs keys sqlite sqlite3 duckdb env pem key";
+    path.split(['/', '.', '_', '-']).any(|word| WORDS.split(' ').any(|known| known == word))
+}

@@ -44,7 +44,7 @@ pub const PROGRAMS: &[Program] = &[
     entry("kill", "-s|--signal= -n=", &[]).single_dash(),
     entry(
         "pkill pgrep killall",
-        "-f|--full -x|--exact -u|--euid= -U|--uid= -g= -P|--parent= --signal= -KILL -TERM -HUP \
+        "-f|--full -x|--exact -u|--euid= -U|--uid= -g|--pgroup= -P|--parent= --signal= -KILL -TERM -HUP \
          -INT -QUIT -STOP -SIGKILL -SIGTERM -SIGHUP -SIGINT -F|--pidfile= -t|--terminal= --user=",
         &[],
     ),

@@ -14,11 +14,12 @@ pub const PROGRAMS: &[Program] = &[
     .by(FILTER),
     entry(
         "sort",
-        "-k|--key= -t|--field-separator= -o|--output=replace -S|--buffer-size= -T= -r|--reverse \
+        "-k|--key= -t|--field-separator= -o|--output=replace -S|--buffer-size= -T|--temporary-directory= -r|--reverse \
          -u|--unique -n|--numeric-sort",
         &[Read],
     )
-    .by(FILTER),
+    .by(FILTER)
+    .abbreviating(),
     entry(
         "uniq",
         "-f|--skip-fields= -s|--skip-chars= -w|--check-chars= -c|--count",
@@ -27,7 +28,7 @@ pub const PROGRAMS: &[Program] = &[
     .by(FILTER),
     entry("tac shuf pv", "-s|--separator= -n|--head-count= -o|--output=replace", &[Read]).by(FILTER),
     entry("tr", "-d|--delete -s|--squeeze-repeats", &[]).by(Handler::Prints(Printer::Translate)),
-    entry("base64 base32", "-d|-D|--decode -w|--wrap= -i=read -o=replace", &[Read])
+    entry("base64 base32 basenc", "-d|-D|--decode -w|--wrap= -i=read -o=replace", &[Read])
         .by(Handler::Prints(Printer::Base64)),
     entry(
         "less more most view rev zcat zless bzcat xzcat comm hd expand look envsubst pbcopy \
@@ -43,8 +44,8 @@ pub const PROGRAMS: &[Program] = &[
     ),
     entry(
         "nl",
-        "-b|--body-numbering= -n|--number-format= -s|--number-separator= -v= -w|--number-width= \
-         -i=",
+        "-b|--body-numbering= -n|--number-format= -s|--number-separator= -v|--starting-line-number= -w|--number-width= \
+         -i|--line-increment=",
         &[Read],
     ),
     entry("wc", "-l|--lines -c|--bytes -w|--words", &[Read]),
@@ -55,21 +56,23 @@ pub const PROGRAMS: &[Program] = &[
     ),
     entry("paste", "-d|--delimiters=", &[Read]),
     entry("join", "-t= -1= -2= -j= -a= -v= -o= -e=", &[Read]),
-    entry("column", "-s|--separator= -o|--output-separator= -c=", &[Read]),
+    entry("column", "-s|--separator= -o|--output-separator= -c|--output-width=", &[Read]),
     entry("fold fmt pr", "-w|--width=", &[Read]),
-    entry("split", "-l|--lines= -b|--bytes= -n|--number= -a=", &[Read, Plain]),
+    entry("split", "-l|--lines= -b|--bytes= -n|--number= -a|--suffix-length= -C|--line-bytes= -t|--separator=", &[Read, Plain]),
     entry("iconv", "-f|--from-code= -t|--to-code= -o|--output=replace", &[Read]),
-    entry("xxd", "-l= -s= -c= -g=", &[Read, Replace]).single_dash(),
-    entry("od hexdump strings", "-A= -t= -N= -j= -n= -s= -e=", &[Read]),
+    entry("xxd", "-l|-len= -s|-seek= -c|-cols= -g|-groupsize= -o= -n=", &[Read, Replace]).single_dash(),
+    entry("od", "-A|--address-radix= -t|--format= -N|--read-bytes= -j|--skip-bytes= -S|--strings=", &[Read]),
+    entry("hexdump strings", "-t= -n|--length= -s|--skip= -e|--format=", &[Read]),
     entry(
         "diff colordiff sdiff delta",
-        "-r|--recursive:recursive -U= -C= -x|--exclude= -I= -L|--label= -W|--width= -q|--brief",
+        "-r|--recursive:recursive -U= -C= -x|--exclude= -I|--ignore-matching-lines= -L|--label= -W|--width= -q|--brief \
+         --from-file=read --to-file=read",
         &[Read],
     ),
     entry("cmp", "-s|--quiet|--silent -i|--ignore-initial= -n|--bytes=", &[Read]),
     entry("dos2unix unix2dos", "", &[Write]),
     entry(
-        "grep egrep fgrep ggrep zgrep",
+        "grep egrep fgrep ggrep zgrep rgrep",
         "-r|-R|--recursive|--dereference-recursive:recursive -e|--regexp=pattern \
          -f|--file=patternfile -A|--after-context= -B|--before-context= -C|--context= \
          -n|--line-number -i|--ignore-case -E|--extended-regexp -v|--invert-match \
@@ -123,7 +126,7 @@ pub const PROGRAMS: &[Program] = &[
     entry(
         "yq",
         "-i|--inplace|--in-place:inplace -o|--output-format= -p|--input-format= -I|--indent= \
-         --from-file=patternfile",
+         -w|--width= --yaml-output-grammar-version|--yml-out-ver= --from-file=patternfile",
         &[Pattern, Edit],
     )
     .with(&[entry("eval|e eval-all|ea", "", &[Pattern, Edit])]),

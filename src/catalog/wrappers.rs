@@ -11,8 +11,23 @@ pub const PROGRAMS: &[Program] = &[
         &[Command],
     )
     .by(Handler::Login),
-    entry("su runuser", "-c|--command=line -s|--shell= -g|--group= -u|--user=", &[AfterDashes])
+    entry("su", "-c|--command|--session-command=line -s|--shell= -g|--group=", &[AfterDashes]).by(Handler::Login),
+    entry("runuser", "-c|--command=line -s|--shell= -g|--group= -u|--user=", &[Command])
         .by(Handler::Login),
+    entry("sg newgrp", "-c=line", &[Plain, Line]),
+    entry("unshare nsenter", "-w|--wd=folder -R|--root= -S|--setuid= -G|--setgid= -t|--target=", &[Command]),
+    entry("appraisal", "", &[Plain, Command]),
+    entry(
+        "hyperfine",
+        "-p|--prepare=line -s|--setup=line -c|--cleanup=line -C|--conclude=line -w|--warmup= \
+         -r|--runs= -m|--min-runs= -M|--max-runs= -n|--command-name= -S|--shell= -L|--parameter-list== \
+         --export-json=replace --export-markdown=replace --export-csv=replace",
+        &[EachLine],
+    ),
+    entry("entr", "-s", &[Command]),
+    entry("watchexec", "-e|--exts= -w|--watch= -i|--ignore= -f|--filter=", &[Line]),
+    entry("nodemon", "-x|--exec=line -w|--watch= -e|--ext= -i|--ignore=", &[]).packaged(),
+    entry("screen", "-S= -X= -p= -t= -c=", &[Command]),
     entry(
         "env",
         "-u|--unset= -C|--chdir=folder -S|--split-string=line -i|--ignore-environment -P=",
@@ -22,8 +37,9 @@ pub const PROGRAMS: &[Program] = &[
     entry("nice", "-n|--adjustment=", &[Command]),
     entry("ionice", "-c|--class= -n|--classdata=", &[Command]),
     entry(
-        "nohup setsid unbuffer chronic busybox toybox pkexec unshare valgrind proxychains \
-         torsocks spring",
+        "nohup setsid unbuffer chronic busybox toybox pkexec valgrind proxychains \
+         torsocks spring ssh-agent fakeroot eatmydata firejail dbus-run-session prlimit \
+         setpriv numactl nocache catchsegv dumb-init tini sudo-rs run0",
         "",
         &[Command],
     ),
@@ -33,7 +49,8 @@ pub const PROGRAMS: &[Program] = &[
     entry("stdbuf", "-i|--input= -o|--output= -e|--error=", &[Command]),
     entry("caffeinate", "-t= -w=", &[Command]),
     entry("arch", "-arch=", &[Command]).single_dash(),
-    entry("strace ltrace", "-e= -o|--output=write -p= -s= -u= -E=env -P=", &[Command]),
+    entry("strace ltrace", "-e= -o|--output=write -p|--attach= -s|--string-limit= -u|--user= -E|--env=env \
+         -P|--trace-path= -I= -a= -X= -O= -S= -U=", &[Command]),
     entry("xvfb-run", "-s|--server-args= -n|--server-num= -e= -f=", &[Command]),
     entry(
         "systemd-run",
@@ -41,14 +58,15 @@ pub const PROGRAMS: &[Program] = &[
         &[Command],
     ),
     entry("sshpass", "-p= -f= -d=", &[Command]),
-    entry("flock", "-c|--command=line -w|--wait|--timeout= -E=", &[Plain, Command]),
-    entry("watch", "-n|--interval= -d|--differences?", &[Line]),
-    entry("script", "-c|--command=line", &[Write, Command]),
+    entry("flock", "-c|--command=line -w|--wait|--timeout= -E|--conflict-exit-code=", &[Plain, Command]),
+    entry("watch", "-n|--interval= -d|--differences? -q|--equexit=", &[Line]),
+    entry("script", "-c|--command=line -I|--log-in=write -O|--log-out=write -B|--log-io=write \
+         -T|--log-timing=write -m|--logging-format= -E|--echo= -o|--output-limit=", &[Write, Command]),
     entry("cross-env env-cmd", "-f|--file= -e|--environments=", &[Command]).packaged(),
     entry("dotenv", "-e|-f|--file= -v=env -c=", &[Command])
         .with(&[entry("run", "", &[Command])])
         .packaged(),
-    entry("concurrently", "-n|--names= -c|--prefix-colors= -p|--prefix= -s|--success=", &[Line])
+    entry("concurrently", "-n|--names= -c|--prefix-colors= -p|--prefix= -s|--success=", &[EachLine])
         .packaged(),
     entry("ddev lando", "", &[Command]).with(&[entry(
         "exec",
@@ -72,8 +90,6 @@ pub const PROGRAMS: &[Program] = &[
         "",
         &[Plain, Command],
     )]),
-    entry("mise rtx", "-C|--cd=folder -E|--env=", &[])
-        .with(&[entry("exec|x", "-c|--command=line", &[AfterDashes]), entry("run|r", "", &[])]),
     entry("asdf rbenv pyenv nodenv fnm", "--using=", &[]).with(&[entry("exec", "", &[Command])]),
     entry("conda mamba micromamba", "-n|--name= -p|--prefix= -c|--channel=", &[]).with(&[entry(
         "run",
@@ -82,15 +98,14 @@ pub const PROGRAMS: &[Program] = &[
     )]),
     entry("nix-shell", "--run|--command=line", &[]),
     entry("nix", "", &[]).with(&[entry("develop shell", "-c|--command=module", &[])]),
-    entry("lerna", "--scope= --ignore= --since= --concurrency=", &[])
-        .with(&[entry("exec", "", &[Line])])
-        .packaged(),
     entry("tmux", "-L= -S= -f=", &[]).keeping_options().with(&[
         entry(
             "new-session|new new-window|neww split-window",
             "-s= -n= -t= -c=folder -e=env -x= -y= -F=",
             &[Line],
         ),
+        entry("run-shell|run respawn-pane|respawnp respawn-window display-popup|popup", "-t= -d= -c=folder", &[Line]),
+        entry("if-shell|if", "-t=", &[EachLine]),
         entry("send-keys|send", "-t=", &[Line]),
     ]),
     entry("rtk", "-v|--verbose -u|--ultra-compact", &[Command]).with(&[
@@ -113,8 +128,9 @@ pub const PROGRAMS: &[Program] = &[
     .abbreviating(),
     entry(
         "parallel",
-        "-0|--null -j|--jobs|-P= -n|-N= -a|--arg-file=input -I=target --dry-run:dry",
+        "-0|--null -j|--jobs|-P= -n|-N= -a|--arg-file=input -I=target --dry-run:dry \
+         --colsep= --joblog=write --results= --delay= --timeout= --halt= -k|--keep-order --bar --eta",
         &[Command],
     )
-    .by(Handler::Xargs),
+    .by(Handler::Parallel),
 ];

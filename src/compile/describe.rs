@@ -24,6 +24,7 @@ impl Compiler<'_> {
             target,
             effects,
             untrusted: self.scope.untrusted,
+            is_std: file.is_std,
         });
     }
 
@@ -31,11 +32,15 @@ impl Compiler<'_> {
         let place = match &effect.source {
             EffectSource::Operands => Place::Operands,
             EffectSource::Flag(names) => Place::Flag(self.patterns(file, names, Use::FLAG)),
+            EffectSource::Skipped(names) => Place::Skipped(self.patterns(file, names, Use::FLAG)),
+            EffectSource::Fixed(text) => {
+                Place::Fixed(text.value(file.source.text()).as_ref().into())
+            }
             EffectSource::Input(path) => {
                 Place::Input(path.value(file.source.text()).as_ref().into())
             }
         };
-        if matches!(place, Place::Input(_)) != is_tool {
+        if !matches!(place, Place::Fixed(_)) && matches!(place, Place::Input(_)) != is_tool {
             let (message, advice) = if is_tool {
                 (
                     "a tool has no operands or options",

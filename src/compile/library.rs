@@ -22,7 +22,8 @@ const FILES: &[(&str, &str)] = embed![
     "db-rows",
     "live",
     "publish",
-    "kill"
+    "kill",
+    "mcp"
 ];
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {

@@ -10,7 +10,6 @@ use crate::{
     syntax::ast::{self, ClauseBody, ClauseName},
     table::{Check, Condition, CounterUpdate, Field, Keyed, Kinds, Row},
     text::Text,
-    verdict::Verdict,
 };
 
 impl Compiler<'_> {
@@ -72,7 +71,7 @@ impl Compiler<'_> {
             log: rule.log.is_some(),
             grant: rule.grant.is_some(),
             untrusted: self.scope.untrusted,
-            only_tightens: file.is_std && rule.verdict == Some(Verdict::Ask),
+            is_std: file.is_std,
             kinds,
             conditions,
             tags,

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Scene, Tally, branch, input};
 use crate::{
-    action::{Action, BRANCH_FACT, Command, Head, Kind},
+    action::{Action, BRANCH_FACT, Command, Head, Kind, Reading},
     loss::Standing,
     pattern::{Folders, Patterns},
     stakes::{Audience, Change},
@@ -34,6 +34,8 @@ pub(crate) enum Obstacle<'a> {
     Condition(&'a Condition),
     /// A `pass` on a path pattern never matches an unresolved path.
     UnresolvedPath(&'a Condition),
+    /// The action is one that only a rule that names it can object to.
+    Unnamed,
 }
 
 impl<'a> Scene<'a> {
@@ -75,6 +77,14 @@ impl<'a> View<'a> {
 
     /// `None` if `row`, which must be of the action's kind, matches.
     pub fn obstacle(&self, row: &'a Row) -> Option<Obstacle<'a>> {
+        let is_unnamed = match self.action.reading {
+            Reading::OtherCase if !row.is_std => true,
+            Reading::Plain if !self.action.inner => false,
+            _ => self.scene.table.is_blanket(row),
+        };
+        if is_unnamed && row.verdict != Some(Verdict::Pass) {
+            return Some(Obstacle::Unnamed);
+        }
         let mut conditions = self.scene.table.conditions_of(row);
         if let Some(failed) =
             conditions.clone().find(|condition| self.holds(&condition.check) == condition.negated)

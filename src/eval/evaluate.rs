@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Passage, Ruling, Scene, Tally, branch, conditions::View, grant, ruling::Rulings};
 use crate::{
-    action::Action,
+    action::{Action, Reading},
     decision::{self, Decision, Reason, Rule, RuleText},
     loss::Standing,
     session::Session,
@@ -42,7 +42,15 @@ pub(crate) fn evaluate(
 
     decision.actions.reserve(effects.actions.len());
     for (at, action) in effects.actions.iter().enumerate() {
-        let passage = judge(scene, at, action, &tally);
+        let mut passage = judge(scene, at, action, &tally);
+        // A rule that has objected to the plain reading need not do so again.
+        let row = passage.rulings.decisive().row.map(|row| &*table.rows[row].rule.0);
+        passage.is_repeat =
+            action.reading != Reading::Plain && places.iter().any(|(known, _)| Some(*known) == row);
+        if !passage.counts(action) {
+            record(passage);
+            continue;
+        }
         let Ruling { verdict, row } = passage.rulings.decisive();
         let rule = row.map(|row| table.rows[row].rule.clone());
         let judged = decision::Action {
@@ -53,7 +61,8 @@ pub(crate) fn evaluate(
             loss: passage.loss.clone(),
         };
         decision.verdict = decision.verdict.max(verdict);
-        decision.granted &= passage.granted;
+        // A grant of the runner covers what it runs, unless a rule objects.
+        decision.granted &= passage.granted || action.inner && verdict == Verdict::Pass;
 
         let mut previous = None;
         for Ruling { verdict, row } in passage.rulings.objections() {
@@ -64,7 +73,8 @@ pub(crate) fn evaluate(
             }
             match places.binary_search_by_key(&&*rule.0, |(known, _)| known) {
                 Ok(found) => {
-                    decision.reasons[places[found].1].more += usize::from(action.implied.is_none())
+                    let is_spelt = action.implied.is_none() && action.reading == Reading::Plain;
+                    decision.reasons[places[found].1].more += usize::from(is_spelt)
                 }
                 Err(gap) => {
                     places.insert(gap, (&rule.0, decision.reasons.len()));
@@ -75,7 +85,9 @@ pub(crate) fn evaluate(
         }
         decision.actions.push(judged);
         logged.extend(passage.matched.iter().copied().filter(|&row| table.rows[row].log));
-        tally.record(scene, session, at, &passage);
+        if action.reading == Reading::Plain {
+            tally.record(scene, session, at, &passage);
+        }
         record(passage);
     }
 
@@ -173,5 +185,5 @@ fn descend<'a>(scene: &'a Scene<'a>, mut view: View<'a>, asking: &mut Option<&'a
     }
     let granted =
         rulings.decisive().row.is_some_and(|row| grant::covers(&view, &scene.table.rows[row]));
-    Passage { matched, rulings, granted, standing: view.standing, loss: None }
+    Passage { matched, rulings, granted, standing: view.standing, loss: None, is_repeat: false }
 }

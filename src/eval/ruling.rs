@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::{
-    action::{Action, Kind, cause},
+    action::{Action, Kind, Reading, cause},
     loss::{Loss, Standing},
     table::{Row, Table},
     verdict::Verdict,
@@ -43,7 +43,7 @@ impl Rulings {
             None => {}
             // Putting a wide rule on trial must disarm nothing.
             Some(Verdict::Warn) if ruling.verdict.refuses() => {}
-            Some(verdict) if row.only_tightens && verdict < ruling.verdict => {}
+            Some(verdict) if row.only_tightens() && verdict < ruling.verdict => {}
             Some(verdict) => *ruling = Ruling { verdict, row: Some(number) },
         }
     }
@@ -63,6 +63,14 @@ impl Rulings {
     }
 }
 
+impl Passage {
+    /// An unlikely reading that every rule passes is no part of the call.
+    pub fn counts(&self, action: &Action) -> bool {
+        action.reading == Reading::Plain
+            || self.rulings.decisive().verdict > Verdict::Pass && !self.is_repeat
+    }
+}
+
 /// How one action went down the table.
 #[derive(Clone, Debug)]
 pub(crate) struct Passage {
@@ -70,6 +78,8 @@ pub(crate) struct Passage {
     pub matched: SmallVec<[usize; 4]>,
     pub rulings: Rulings,
     pub granted: bool,
+    /// It is another reading, of which the rule that objects has objected to the call already.
+    pub is_repeat: bool,
     /// What it was taken to lose.
     pub standing: Standing,
     /// Worked out only if the verdict hung on it.

@@ -1,7 +1,6 @@
 //! The only window on the machine. Deciding reads no file or variable except through a [`Host`].
 
 mod git;
-mod head;
 
 use std::{
     collections::BTreeMap,
@@ -10,8 +9,6 @@ use std::{
     path::{Path, PathBuf},
     time::SystemTime,
 };
-
-pub(crate) use head::branch_of;
 
 /// What a path names. A link is not followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -245,4 +242,18 @@ impl Host for Files {
             None => Err(ErrorKind::Unsupported.into()),
         }
     }
+}
+
+/// What a working tree has checked out, read without running git.
+///
+/// `Some(None)` if its HEAD is detached, and `None` if `top` is no working tree that can be read.
+pub(crate) fn branch_of(host: &dyn Host, top: &Path) -> Option<Option<String>> {
+    let line = |file: &Path| String::from_utf8(host.read(file, 4096).ok()?).ok();
+    let git = top.join(".git");
+    // In a linked worktree or a submodule, `.git` is a file that names the real folder.
+    let head = line(&git.join("HEAD"))
+        .or_else(|| line(&top.join(line(&git)?.strip_prefix("gitdir:")?.trim()).join("HEAD")))?;
+    let branch = head.trim().strip_prefix("ref: refs/heads/");
+    // A repository that keeps its refs in a table has this in place of a name.
+    (branch != Some(".invalid")).then(|| branch.map(str::to_owned))
 }

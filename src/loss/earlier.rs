@@ -1,8 +1,9 @@
 //! What the call has done by the time of an action. The machine shows things as they were before.
 
 use crate::{
-    action::{Action, Checkout, Command, Effects, Head, Kind},
-    catalog, path,
+    action::{Action, Checkout, Command, Effects, Head, Kind, Reading},
+    catalog::{self, Handler},
+    path,
     stakes::{Change, Work},
     text::{DEEP, Text, UNKNOWN, WILD},
 };
@@ -30,6 +31,18 @@ impl<'a> Earlier<'a> {
         &self.effects.actions[self.at]
     }
 
+    /// Whether a task runner found the action in the project's own recipes.
+    pub fn is_in_recipe(self) -> bool {
+        let (action, commands) = (self.action(), &self.effects.commands);
+        let mut running =
+            std::iter::successors(self.effects.command_of(action), |it| commands.get(it.via?));
+        let runs_recipes = |command: &Command| {
+            catalog::program(&command.program)
+                .is_some_and(|it| matches!(it.handler, Some(Handler::Recipes(_))))
+        };
+        action.inner && action.scripted && running.any(runs_recipes)
+    }
+
     /// Each write and delete that the call spells, with its index.
     pub fn changes(self) -> impl Iterator<Item = (usize, &'a Action)> {
         let before = self.effects.actions[..self.at].iter().enumerate();
@@ -37,6 +50,7 @@ impl<'a> Earlier<'a> {
         before.filter(move |(_, action)| {
             matches!(action.kind, Kind::Write | Kind::Delete)
                 && !action.remote
+                && action.reading == Reading::Plain
                 && (action.by != own || action.change != Change::Moves && action.implied.is_none())
         })
     }
@@ -51,7 +65,9 @@ impl<'a> Earlier<'a> {
         let commands = &self.effects.commands;
         let running: Vec<_> =
             std::iter::successors(self.action().by, |&index| commands.get(index)?.via).collect();
-        let execs = self.effects.actions[..self.at].iter().filter(|it| it.kind == Kind::Exec);
+        let execs = self.effects.actions[..self.at]
+            .iter()
+            .filter(|it| it.kind == Kind::Exec && it.reading == Reading::Plain);
         let ended = execs.filter_map(|exec| exec.by).filter(move |index| !running.contains(index));
         ended.filter_map(|index| Some((index, commands.get(index)?)))
     }
@@ -70,7 +86,9 @@ impl<'a> Earlier<'a> {
         };
         let before = &self.effects.actions[..self.at];
         self.effects.failure.is_some()
-            || before.iter().any(|action| action.kind == Kind::Opaque)
+            || before
+                .iter()
+                .any(|action| action.kind == Kind::Opaque && action.reading == Reading::Plain)
             || self.commands().any(disturbs)
             || self
                 .changes()
@@ -195,7 +213,8 @@ pub(super) fn fixed_folder(path: &str) -> &str {
 
 fn is_known(effects: &Effects, index: usize, command: &Command) -> bool {
     let next = effects.commands.get(index + 1);
-    catalog::is_accounted_for(command)
+    command.reading != Reading::Plain
+        || catalog::is_accounted_for(command)
         || catalog::is_wrapper(command) && next.is_some_and(|next| next.via == Some(index))
 }
 

@@ -152,8 +152,12 @@ impl Inquiry<'_> {
         let is_ignored = place
             .tree
             .is_some_and(|(top, it)| relative(top, path).is_some_and(|p| it.is_ignored(p)));
+        // What a project's own recipe clears away, and git ignores, is its output.
+        let action = self.earlier.action();
+        let is_cleared = self.earlier.is_in_recipe()
+            && !catalog::is_data(path::below(self.root, path).unwrap_or("/data"));
         if catalog::is_built_file(name)
-            || is_ignored && (is_among_output || catalog::is_log(name))
+            || is_ignored && (is_cleared || is_among_output || catalog::is_log(name))
             || place.spares_own && self.machine.is_own(path)
         {
             return Some(None);
@@ -163,7 +167,8 @@ impl Inquiry<'_> {
             return Some(None);
         }
         // A script that has stood in the project knows its own output.
-        if is_ignored && self.earlier.action().scripted && !self.earlier.action().recursive {
+        if is_ignored && action.scripted && !action.recursive || is_cleared && place.tree.is_none()
+        {
             return None;
         }
         Some(Some(if is_ignored { Why::Ignored } else { Why::Untracked }))

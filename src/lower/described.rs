@@ -1,13 +1,18 @@
 //! The actions that a policy's `describe` statements add.
 
+use std::ops::Range;
+
+use compact_str::format_compact;
 use serde_json::Value;
 
 use super::sink::{Access, Arg, Dialect, Frame, Invocation, Run, Scoped, Sink, Stream, span};
 use crate::{
     action::{Command, Flag, Kind},
-    catalog::{Description, Place},
-    limits,
+    call::{Call, ToolClass, Workspace},
+    catalog::{Described, Description, Place},
+    limits, path,
     pattern::Folders,
+    stakes::Change,
     text::Quoted,
 };
 
@@ -24,12 +29,16 @@ pub fn describe_tool(sink: &mut Sink<'_>, described: &[Description]) {
     let call = sink.call;
     let (mut named, mut is_any_given) = (Vec::new(), false);
     let descriptions = described.iter();
+    let descriptions =
+        descriptions.filter(|it| !it.is_std || call.tool_class() == Some(ToolClass::Mcp));
     for description in descriptions.filter(|it| it.is_tool && it.target.matches(&call.tool)) {
         let found = description.effects.iter().filter_map(|effect| {
-            let Place::Input(path) = &effect.place else { return None };
+            let Place::Input(path) = &effect.place else {
+                return fixed(effect, &call.workspace, 0..0);
+            };
             let mut words = Vec::new();
             let is_given = gather(&call.input, path, &mut words);
-            if effect.kind.is_some() {
+            if effect.kind.is_some() && !description.is_std {
                 named.push(Quoted(path).to_string());
                 is_any_given |= is_given;
             }
@@ -58,7 +67,8 @@ pub fn describe_command(sink: &mut Sink<'_>, described: &[Description], run: &Ru
             folds_case: command.path.is_some() && sink.disk.folds_case(),
         };
         if let Some(named) = description.target.match_command(command, folders) {
-            let found = find_in_command(description, command, named, &run.invocation);
+            let found =
+                find_in_command(description, command, named, &run.invocation, &sink.call.workspace);
             apply(sink, description, &found, Some(run));
         }
     }
@@ -70,7 +80,13 @@ fn apply(sink: &mut Sink<'_>, description: &Description, found: &[Found], run: O
     let content = texts.map(|text| text.text.as_str()).collect::<Vec<_>>().join("\n");
     let content = (!content.is_empty()).then(|| content.into());
     let untrusted = sink.frame.untrusted || description.untrusted;
-    let frame = Frame { untrusted, is_described: true, via: by, ..sink.frame };
+    let frame = Frame {
+        untrusted,
+        is_described: true,
+        is_inner: sink.frame.is_inner || description.is_std,
+        via: by,
+        ..sink.frame
+    };
     sink.keeping_only_actions(frame, |sink| {
         for found in found {
             match found.kind {
@@ -78,12 +94,40 @@ fn apply(sink: &mut Sink<'_>, description: &Description, found: &[Found], run: O
                 Some(Kind::Exec) => run_described(sink, found, run),
                 Some(kind) => {
                     let content = content.clone().filter(|_| kind == Kind::Write);
-                    let access = Access { content, ..Access::new(kind, by) };
+                    let change = if content.is_some() && description.is_std {
+                        file_tool_change(sink.call)
+                    } else {
+                        Change::Plain
+                    };
+                    let access = Access { content, change, ..Access::new(kind, by) };
                     found.words.iter().for_each(|word| act_on(sink, word, &access));
                 }
             }
         }
     });
+}
+
+/// A fixed path is written as in a rule, so it starts at the project's root or the home folder.
+fn fixed(effect: &Described, workspace: &Workspace, range: Range<usize>) -> Option<Found> {
+    let Place::Fixed(text) = &effect.place else { return None };
+    let mut word = Arg::new(text.clone(), range);
+    if effect.kind.is_some_and(Kind::has_path) {
+        let marked = text.replace("**", "\u{2}").replace('*', "\u{1}");
+        word.text = match marked.strip_prefix('~') {
+            Some(rest) => format_compact!("{}{rest}", workspace.home_folder()),
+            None => path::resolve(&workspace.root, &marked),
+        };
+    }
+    Some(Found { kind: effect.kind, words: vec![word], argv: Vec::new() })
+}
+
+/// What the file tools of MCP servers do with the text that they are given.
+fn file_tool_change(call: &Call) -> Change {
+    match call.input["mode"] == "append" {
+        true => Change::Appends,
+        false if call.input["content"].is_string() => Change::Replaces,
+        false => Change::Plain,
+    }
 }
 
 fn act_on(sink: &mut Sink<'_>, word: &Arg, access: &Access<'_>) {
@@ -92,7 +136,11 @@ fn act_on(sink: &mut Sink<'_>, word: &Arg, access: &Access<'_>) {
         Kind::Sql => sink.sql(word, None, Dialect::Standard, access.by),
         kind => {
             let path = if access.by.is_some() { word } else { &sink.tool_path(&word.text) };
-            sink.file(path, access.clone().recursive(kind == Kind::Delete));
+            match path.text.strip_suffix("/\u{2}") {
+                Some(folder) => sink
+                    .file(&path.with(format_compact!("{folder}/")), access.clone().recursive(true)),
+                None => sink.file(path, access.clone().recursive(kind == Kind::Delete)),
+            }
         }
     }
 }
@@ -128,8 +176,9 @@ fn find_in_command(
     command: &Command,
     named: usize,
     invocation: &Invocation<'_>,
+    workspace: &Workspace,
 ) -> Vec<Found> {
-    let is_at = |place: &Place, flag: &Flag| matches!(place, Place::Flag(names) if flag.spellings().any(|name| names.matches(name)));
+    let is_at = |place: &Place, flag: &Flag| matches!(place, Place::Flag(names) | Place::Skipped(names) if flag.spellings().any(|name| names.matches(name)));
     let words = invocation.words;
     // The word after an unfamiliar option is an operand too, unless it is described as a value.
     let is_value = |at: usize| {
@@ -149,6 +198,9 @@ fn find_in_command(
 
     let found = description.effects.iter().map(|effect| {
         let (kind, place) = (effect.kind, &effect.place);
+        if let Some(found) = fixed(effect, workspace, invocation.range.clone()) {
+            return found;
+        }
         if let Place::Operands = place {
             let start = operands.first().filter(|_| kind == Some(Kind::Exec));
             let argv = start.and_then(|(at, _)| words.get(*at..)).unwrap_or_default().to_vec();
@@ -158,7 +210,10 @@ fn find_in_command(
                 argv,
             };
         }
-        let flags = command.flags.iter().filter(|flag| is_at(place, flag));
+        let flags = command
+            .flags
+            .iter()
+            .filter(|flag| matches!(place, Place::Flag(_)) && is_at(place, flag));
         let values = flags.filter_map(|flag| flag.value.clone());
         let words = values.map(|value| Arg::new(value, invocation.range.clone())).collect();
         Found { kind, words, argv: Vec::new() }

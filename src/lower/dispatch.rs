@@ -3,7 +3,7 @@
 use std::{ops::Range, panic, thread};
 
 use super::{
-    described, operations, patch, programs, scripts, shell,
+    described, operations, patch, programs, runners, scripts, shell,
     sink::{Arg, Commands, Dialect, Guarded, Outcome, Readers, Run, Scoped, Sink, Source, Stream},
     sql,
 };
@@ -97,7 +97,7 @@ impl Readers for Dispatch<'_> {
             }
             Notation::Script(language) => {
                 sink.via(run, |sink| {
-                    scripts::read(sink, language, source, by);
+                    scripts::read(sink, language, source, run);
                     Outcome::default()
                 });
                 unclear()
@@ -137,6 +137,8 @@ impl Readers for Dispatch<'_> {
     fn program(&self, sink: &mut Sink<'_>, handler: Handler, run: &Run<'_>) -> Option<Outcome> {
         match handler {
             Handler::Builtin(builtin) => shell::builtin(sink, builtin, run),
+            Handler::Recipes(runner) => runners::recipes(sink, runner, run),
+            Handler::Task => runners::package_script(sink, run),
             _ => programs::handle(sink, handler, run),
         }
     }

@@ -14,6 +14,7 @@ mod names;
 mod operations;
 mod patch;
 mod programs;
+mod runners;
 mod scripts;
 mod shell;
 mod sink;

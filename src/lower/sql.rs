@@ -51,14 +51,26 @@ pub fn read(
 
 /// Whether a statement is a DELETE or UPDATE that nothing keeps from any row.
 fn is_unfiltered(words: &str, content: &str) -> bool {
-    if !matches!(words.split(' ').next(), Some("DELETE" | "UPDATE" | "WITH")) {
-        return false;
+    match words.split(' ').next() {
+        Some("DELETE" | "UPDATE") => reaches_every_row(content),
+        Some("EXPLAIN") => words.contains(" ANALYZE") && reaches_every_row(content),
+        // Each named query runs too.
+        Some("WITH") => {
+            let opened = content.match_indices('(').filter_map(|(at, _)| content.get(at + 1..));
+            let is_change = |query: &&str| query.trim_start().starts_with(['D', 'd', 'U', 'u']);
+            opened.filter(is_change).take(limits::REPEATS).chain([content]).any(reaches_every_row)
+        }
+        _ => false,
     }
+}
+
+/// Looks at the query that `content` starts with, which a closing bracket may end.
+fn reaches_every_row(content: &str) -> bool {
     // What is in brackets belongs to another query.
     let mut depth = 0_usize;
-    let outer = content.chars().map(|c| {
-        depth = depth.saturating_sub(usize::from(c == ')')) + usize::from(c == '(');
-        if depth > 0 || c == ')' { ' ' } else { c.to_ascii_uppercase() }
+    let outer = content.chars().map_while(|c| {
+        depth = depth.checked_sub(usize::from(c == ')'))? + usize::from(c == '(');
+        Some(if depth > 0 || c == ')' { ' ' } else { c.to_ascii_uppercase() })
     });
     let outer: String = outer.collect();
     let mut words = outer.split_ascii_whitespace();

@@ -28,7 +28,7 @@ impl Trace {
     pub fn render(&self, colour: bool) -> String {
         let mut page = Page::new(self, colour);
         let mut shown = [0; 2];
-        for (action, passage) in self.steps() {
+        for (_, action, passage) in self.steps() {
             let count = &mut shown[usize::from(Self::verdict(passage) > Verdict::Pass)];
             *count += 1;
             if *count <= MOST_SHOWN {
@@ -228,7 +228,7 @@ impl<'a> Page<'a> {
                 format!("matches, but {decider} stands: a project that is not trusted can only tighten")
             }
             Role::Outranked if row.verdict == Some(Verdict::Warn) => format!("matches, but {decider} stands: a warning never replaces a refusal"),
-            Role::Outranked if row.only_tightens => format!("matches, but {decider} stands: the standard library never softens a block"),
+            Role::Outranked if row.only_tightens() => format!("matches, but {decider} stands: the standard library never softens a block"),
             Role::Outranked => format!("matches, but {decider} stands"),
             Role::Classified => "matches".into(),
         };

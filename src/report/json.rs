@@ -102,7 +102,7 @@ impl Serialize for Trace {
         let codes = self.code_sources();
         let actions = self
             .steps()
-            .map(|(action, passage)| self.action_json(action, passage, &codes))
+            .map(|(_, action, passage)| self.action_json(action, passage, &codes))
             .collect();
         TraceJson { decision: self.decision(), actions }.serialize(serializer)
     }
@@ -155,6 +155,7 @@ impl Trace {
                 Implied::LinkTarget => "link-target",
                 Implied::EmptyVariable => "empty-variable",
                 Implied::Wildcard => "wildcard",
+                Implied::Moved => "moved",
             }),
             origin,
             verdict: Self::verdict(passage),

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    action::{Action, Code, Effects, Implied, Origin},
+    action::{Action, Code, Effects, Implied, Origin, Reading},
     call::Call,
     compile::Compiled,
     context::Context,
@@ -79,21 +79,24 @@ impl Trace {
 
     /// Each thing that the call would do, as one line that is safe to show: `delete "/srv/data" (recursive)`.
     pub fn actions(&self) -> impl Iterator<Item = String> {
-        self.effects.actions.iter().map(|action| self.summary(action))
+        self.steps().map(|(_, action, _)| self.summary(action))
     }
 
     /// Each rule that matched an action, whether or not it decided: once for each action.
     pub fn matched(&self) -> impl Iterator<Item = &Rule> {
-        self.passages.iter().flat_map(|passage| &passage.matched).map(|&row| &self.row(row).rule)
+        self.steps().flat_map(|(.., passage)| &passage.matched).map(|&row| &self.row(row).rule)
     }
 
     /// For each action that a rule decided, the number of that rule's row.
     pub(crate) fn deciding_rows(&self) -> impl Iterator<Item = usize> {
-        self.passages.iter().filter_map(|passage| passage.rulings.decisive().row)
+        self.steps().filter_map(|(.., passage)| passage.rulings.decisive().row)
     }
 
-    pub(super) fn steps(&self) -> impl Iterator<Item = (&Action, &Passage)> {
-        self.effects.actions.iter().zip(&self.passages)
+    /// The actions that count, each with its index.
+    pub(super) fn steps(&self) -> impl Iterator<Item = (usize, &Action, &Passage)> {
+        let all = self.effects.actions.iter().zip(&self.passages).enumerate();
+        all.map(|(at, (action, passage))| (at, action, passage))
+            .filter(|(_, action, passage)| passage.counts(action))
     }
 
     pub(super) fn row(&self, number: usize) -> &Row {
@@ -160,12 +163,15 @@ impl Trace {
             (action.unresolved, "unresolved"),
             (action.remote, "remote"),
             (action.scripted, "scripted"),
+            (action.reading == Reading::OtherOptions, "if an unknown option is read the other way"),
+            (action.reading == Reading::OtherCase, "if the disk ignores case"),
         ];
         let implied = action.implied.map(|implied| match implied {
             Implied::Below => "inside that folder",
             Implied::LinkTarget => "through a link",
             Implied::EmptyVariable => "if its variables are empty",
             Implied::Wildcard => "if the wildcard matches it",
+            Implied::Moved => "before it was moved",
         });
         let notes: Vec<_> = properties
             .into_iter()

@@ -27,6 +27,7 @@ enum Progress {
     Unreached(usize),
     Failed(Span),
     UnresolvedPath(Span),
+    Unnamed,
 }
 
 impl Trace {
@@ -53,11 +54,11 @@ impl Trace {
         let pairs =
             self.steps().enumerate().flat_map(|step| rows.iter().map(move |&row| (step, row)));
         let findings: Vec<_> = pairs
-            .filter(|&((_, (action, _)), row)| self.row(row).kinds.contains(action.kind))
-            .map(|((at, (action, passage)), row)| Finding {
+            .filter(|&((_, (_, action, _)), row)| self.row(row).kinds.contains(action.kind))
+            .map(|((place, (at, action, passage)), row)| Finding {
                 action,
                 passage,
-                at,
+                at: place,
                 row,
                 progress: self.progress(&scene, at, action, passage, row),
             })
@@ -99,6 +100,7 @@ impl Trace {
         let earlier = passage.matched.iter().copied().take_while(|&earlier| earlier < row);
         earlier.clone().for_each(|earlier| view.tag(self.row(earlier)));
         match view.obstacle(self.row(row)) {
+            Some(Obstacle::Unnamed) => Progress::Unnamed,
             Some(Obstacle::Condition(condition)) => Progress::Failed(condition.span),
             Some(Obstacle::UnresolvedPath(condition)) => Progress::UnresolvedPath(condition.span),
             None => Progress::Unreached(earlier.last().unwrap_or(row)),
@@ -118,6 +120,10 @@ impl Trace {
             Progress::UnresolvedPath(condition) => {
                 labels.push(point(condition, "a `pass` on a path never matches an unresolved path"))
             }
+            Progress::Unnamed => labels.push(point(
+                row.head,
+                "this does not name the action, which is not spelt in the call",
+            )),
             Progress::Unreached(quick) => {
                 let quick = self.row(quick).head;
                 labels.push(
@@ -138,6 +144,7 @@ impl Trace {
         let (result, condition) = match finding.progress {
             Progress::Matched => ("matched", None),
             Progress::Unreached(_) => ("unreached", None),
+            Progress::Unnamed => ("failed", None),
             Progress::Failed(span) => ("failed", spelt(span)),
             Progress::UnresolvedPath(span) => ("unresolved", spelt(span)),
         };

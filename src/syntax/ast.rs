@@ -96,6 +96,9 @@ pub(crate) enum EffectSource {
     Operands,
     Flag(Value),
     Input(Literal),
+    Fixed(Literal),
+    /// `value flag "--name"`
+    Skipped(Value),
 }
 
 #[derive(Clone, Debug)]

@@ -138,6 +138,8 @@ pub(crate) enum Token {
     Program,
     #[token("operands")]
     Operands,
+    #[token("value")]
+    Value,
 
     #[token("{")]
     Open,

@@ -23,9 +23,8 @@ pub(crate) struct Row {
     pub grant: bool,
     /// It comes from a project's file that the user has not trusted, so it can only tighten.
     pub untrusted: bool,
-    /// It leaves an earlier `block` standing, as the standard library's asks do: the library gains
-    /// rules, and none may soften a user's.
-    pub only_tightens: bool,
+    /// It is in the standard library.
+    pub is_std: bool,
     pub kinds: Kinds,
     /// Ranges of the table's pool of conditions: each enclosing anchor's, then its own.
     pub conditions: SmallVec<[Range<usize>; 1]>,
@@ -103,6 +102,12 @@ impl Kinds {
 }
 
 impl Row {
+    /// Whether it leaves an earlier `block` standing. The library gains rules, and none may soften a
+    /// user's.
+    pub fn only_tightens(&self) -> bool {
+        self.is_std && self.verdict == Some(Verdict::Ask)
+    }
+
     /// Its conditions, out of the table's `pool`.
     pub(super) fn conditions_in<'t>(
         &'t self,

@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::{Check, Condition, Kinds, Row, index::Index};
+use super::{Check, Condition, Field, Keyed, Kinds, Property, Row, index::Index};
 use crate::{
-    action::{Action, Command},
+    action::{Action, Command, Kind},
     pattern::Pattern,
     text::Text,
 };
@@ -44,6 +44,25 @@ impl Table {
     /// The checks that must hold for `row` to match: those without `not`.
     pub fn required_by<'t>(&'t self, row: &'t Row) -> impl Iterator<Item = &'t Check> + Clone {
         row.required_in(&self.conditions)
+    }
+
+    /// Whether `row` is about commands at large, as the `block all` of an allow-list is.
+    pub fn is_blanket(&self, row: &Row) -> bool {
+        let names_something = |check: &Check| match check {
+            Check::Subject(patterns) | Check::Field(Field::By, patterns) => {
+                !patterns.iter().any(|pattern| pattern.text == "*")
+            }
+            Check::Field(
+                Field::Tool | Field::Harness | Field::Agent | Field::Mode | Field::Cwd,
+                _,
+            )
+            | Check::Keyed(Keyed::Fact | Keyed::Input, ..)
+            | Check::Property(Property::Attributed | Property::Unresolved)
+            | Check::Seen(..) => false,
+            _ => true,
+        };
+        (row.kinds.contains(Kind::Exec) || row.kinds.contains(Kind::Opaque))
+            && !self.required_by(row).any(names_something)
     }
 
     /// In order, the rows of the action's kind that could match it, with their numbers.

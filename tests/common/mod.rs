@@ -4,13 +4,14 @@
 pub mod generate;
 
 use std::{
+    collections::BTreeSet,
     fs,
-    io::Write,
+    io::{self, Write},
     path::{Path, PathBuf},
     process::{Command, Output, Stdio},
 };
 
-use toolpf::{Call, Decision, Policy, Verdict, Workspace};
+use toolpf::{Call, Decision, FileKind, Files, Host, Policy, Verdict, Workspace};
 
 pub fn workspace() -> Workspace {
     Workspace::new("/home/dev/app").home("/home/dev")
@@ -116,4 +117,38 @@ pub fn feed(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
         scope.spawn(move || stdin.write_all(input));
         child.wait_with_output().unwrap()
     })
+}
+
+/// A project's files in memory, in folders that can be listed.
+#[derive(Default)]
+pub struct Project(Files, Vec<PathBuf>);
+
+impl Project {
+    pub fn file(mut self, name: &str, text: impl Into<String>) -> Self {
+        let path = Path::new("/home/dev/app").join(name);
+        self.1.push(path.clone());
+        Self(self.0.file(path, text), self.1)
+    }
+}
+
+impl Host for Project {
+    fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        self.0.read(path, limit)
+    }
+
+    fn kind(&self, path: &Path) -> io::Result<FileKind> {
+        self.0.kind(path)
+    }
+
+    fn entries(&self, folder: &Path, _: usize) -> io::Result<Vec<(String, FileKind)>> {
+        let names: BTreeSet<_> = self
+            .1
+            .iter()
+            .filter_map(|path| path.strip_prefix(folder).ok()?.iter().next())
+            .collect();
+        names
+            .into_iter()
+            .map(|name| Ok((name.to_string_lossy().into(), self.kind(&folder.join(name))?)))
+            .collect()
+    }
 }

@@ -7,6 +7,7 @@ use crate::{
     catalog::Role,
     lower::sink::{Arg, Reach, Run, Scoped, Sink, Stream},
     path,
+    stakes::Change,
 };
 
 pub fn tar(sink: &mut Sink<'_>, run: &Run<'_>) {
@@ -53,8 +54,44 @@ pub fn tar(sink: &mut Sink<'_>, run: &Run<'_>) {
 }
 
 pub fn zip(sink: &mut Sink<'_>, run: &Run<'_>) {
-    if sink.has_flag(run, "--move") {
-        run.all(Role::Read).for_each(|member| sink.file(member, run.deep_access(Kind::Delete)));
+    if sink.has_flag(run, "--delete") {
+        return;
+    }
+    // All that follows `-x` is what it leaves out.
+    let words = run.invocation.words;
+    let before = words.iter().take_while(|word| !matches!(word.text.as_str(), "-x" | "--exclude"));
+    let packed = before.count();
+    for member in
+        run.all(Role::Input).filter(|it| words[..packed].iter().any(|word| std::ptr::eq(word, *it)))
+    {
+        sink.file(member, run.deep_access(Kind::Read));
+        if sink.has_flag(run, "--move") {
+            sink.file(member, run.deep_access(Kind::Delete));
+        }
+    }
+}
+
+pub fn unzip(sink: &mut Sink<'_>, run: &Run<'_>) {
+    let prints = sink.has_flag(run, "-p") || sink.has_flag(run, "-c");
+    sink.isolated(|sink| {
+        if let Some(folder) = run.value(Role::Target) {
+            sink.file(folder, run.access(Kind::Write));
+            sink.change_folder(&folder.text);
+        }
+        for member in run.all(Role::Input) {
+            sink.file(member, run.access(if prints { Kind::Read } else { Kind::Write }));
+        }
+    });
+}
+
+/// gzip and its kin take each file away, and leave it under another name.
+pub fn compress(sink: &mut Sink<'_>, run: &Run<'_>) {
+    let is_zstd = run.invocation.words.first().is_some_and(|name| name.text.ends_with("zstd"));
+    let keeps = sink.has_flag(run, "--keep") || sink.has_flag(run, "--stdout");
+    if sink.has_flag(run, "--rm") || !keeps && !is_zstd {
+        for file in run.operands.iter().filter(|file| file.text != "-") {
+            sink.file(file, run.access(Kind::Delete).changing(Change::Moves));
+        }
     }
 }
 

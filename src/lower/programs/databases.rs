@@ -3,11 +3,13 @@
 use crate::{
     action::Kind,
     catalog::Role,
+    limits,
     lower::sink::{Arg, Dialect, Frame, Run, Scoped, Sink, Stream},
 };
 
 pub fn database(sink: &mut Sink<'_>, dialect: Dialect, run: &Run<'_>) {
     for statements in run.all(Role::Sql) {
+        shell_escapes(sink, statements, run);
         match included(&statements.text) {
             Some(file) => sql_file(sink, &statements.with(file), dialect, run),
             None => sink.sql(statements, None, dialect, Some(run.index)),
@@ -35,7 +37,36 @@ fn sql_stream(sink: &mut Sink<'_>, stream: &Stream, dialect: Dialect, run: &Run<
         let text = Arg::new(&*sink.code_text(stream), run.invocation.range.clone());
         let from_disk = sink.frame.from_disk || stream.file().is_some();
         sink.within(Frame { from_disk, ..sink.frame }, |sink| {
+            shell_escapes(sink, &text, run);
             sink.sql(&text, stream.file(), dialect, Some(run.index))
+        });
+    }
+}
+
+/// Runs the lines that a client hands to the shell.
+fn shell_escapes(sink: &mut Sink<'_>, text: &Arg, run: &Run<'_>) {
+    const ESCAPES: [&str; 4] = [".shell ", ".system ", "\\! ", "system "];
+    for line in text.text.lines().map(str::trim_start) {
+        if let Some(command) = ESCAPES.iter().find_map(|escape| line.strip_prefix(escape)) {
+            sink.within(Frame { is_guess: true, ..sink.frame }, |sink| {
+                sink.run_line(&text.with(command), run)
+            });
+        }
+    }
+}
+
+/// Each line of its input is a command, as if those words had been given to it.
+pub fn redis(sink: &mut Sink<'_>, run: &Run<'_>) {
+    let (input, words) = (run.invocation.input, run.invocation.words);
+    let Some(name) = words.first().filter(|_| run.operands.is_empty() && input.has_text()) else {
+        return;
+    };
+    let text = sink.written_text(input);
+    for line in text.lines().filter(|line| !line.trim().is_empty()).take(limits::SAMPLES) {
+        let line = line.split_whitespace().map(|word| name.with(word));
+        let words: Vec<_> = words.iter().cloned().chain(line).collect();
+        sink.within(Frame { is_inner: true, ..sink.frame }, |sink| {
+            sink.run_words_on(&words, &Stream::default(), run)
         });
     }
 }

@@ -77,7 +77,9 @@ impl<'a> Search<'a> {
                 self.take(&[")"]);
             }
             "-name" | "-iname" => narrow(&|file| file.name = file.name.take().or(value.clone())),
-            "-path" | "-ipath" | "-wholename" => narrow(&|file| file.path = value.clone()),
+            "-path" | "-ipath" | "-wholename" | "-iwholename" => {
+                narrow(&|file| file.path = value.clone())
+            }
             "-regex" | "-iregex" => {
                 let glob = value.as_deref().and_then(glob_of_regex);
                 narrow(&|file| file.name = file.name.take().or(glob.clone()));
@@ -147,7 +149,7 @@ fn glob_of_regex(regex: &str) -> Option<Text> {
 }
 
 fn takes_value(test: &str) -> bool {
-    const TESTS: &str = "name iname path ipath wholename regex iregex lname type xtype maxdepth mindepth mtime mmin \
+    const TESTS: &str = "name iname path ipath wholename iwholename regex iregex lname type xtype maxdepth mindepth mtime mmin \
         atime amin ctime cmin size user group perm links inum samefile printf fprint fprintf regextype fstype";
     test.starts_with("-newer")
         || test.strip_prefix('-').is_some_and(|test| TESTS.split(' ').any(|known| known == test))
@@ -170,7 +172,7 @@ pub fn find(sink: &mut Sink<'_>, run: &Run<'_>) -> Stream {
     if search.roots.is_empty() {
         search.roots.push(&here);
     }
-    let mut passed = Vec::new();
+    let mut passed = vec![Selection::default()];
     while !search.words.is_empty() && sink.spend(search.words.len() * 4) {
         passed = search.either(&[Selection::default()]);
         search.take(&[")"]);
@@ -289,6 +291,29 @@ pub fn xargs(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
     let items: Vec<_> = items.map(item).chain(listed.iter().skip(1).cloned()).collect();
     let output = run_for_each(sink, command, marker, &items, run);
     Some(Outcome::unclear(output))
+}
+
+/// GNU parallel gives its command to a shell, so that may be one quoted word, or each item.
+pub fn parallel(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
+    let (command, listed) = run
+        .rest
+        .split_at(run.rest.iter().position(|word| word.text == ":::").unwrap_or(run.rest.len()));
+    if !command.is_empty() && !command.iter().any(|word| word.text.contains(' ')) {
+        return xargs(sink, run);
+    }
+    let piped = sink.written_text(run.invocation.input);
+    let listed = listed.iter().map(|word| word.text.as_str()).filter(|word| *word != ":::");
+    let template = Arg::joined(command);
+    for item in listed.chain(piped.lines()).take(limits::EXPANSION) {
+        let quoted = format_compact!("'{}'", item.replace('\'', "'\\''").replace(WILD, "'*'"));
+        let line = match template.text.contains("{}") {
+            _ if command.is_empty() => item.into(),
+            true => template.text.replace("{}", &quoted),
+            false => format!("{} {quoted}", template.text),
+        };
+        sink.run_line(&Arg::new(line, run.invocation.range.clone()), run);
+    }
+    None
 }
 
 /// Runs `command` with each item in place of `marker`, or else once with all of them added.

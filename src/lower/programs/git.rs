@@ -16,6 +16,9 @@ use crate::{
 };
 
 pub fn git(sink: &mut Sink<'_>, command: Git, run: &Run<'_>) -> Option<Outcome> {
+    if command != Git::Alias && (sink.has_flag(run, "--help") || sink.has_flag(run, "-h")) {
+        return None;
+    }
     if let Some(work) = discarded(sink, command, run) {
         sink.discard(run, work);
     }
@@ -53,7 +56,7 @@ pub fn git(sink: &mut Sink<'_>, command: Git, run: &Run<'_>) -> Option<Outcome> 
             restore(sink, run, 0, sink.flag_value(run, "--source").or(head));
         }
         Git::Remove => pathspecs(sink, run, 0, Kind::Delete),
-        Git::Log if !sink.has_flag(run, "--patch") => {}
+        Git::Log if !shows_patch(sink, run) => {}
         Git::Diff | Git::Log | Git::Show => git_print(sink, command, run),
     }
     None
@@ -98,8 +101,19 @@ fn head_named(name: &str) -> Head {
 fn git_alias(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
     let name = *run.operands.first()?;
     let key = format_compact!("alias.{}=", name.text);
-    let value =
-        run.values(Role::Data).find_map(|setting| setting.text.strip_prefix(key.as_str()))?;
+    let variables = sink.scope.environment();
+    let in_variables = variables.iter().filter_map(|(variable, setting)| {
+        let number = variable
+            .strip_prefix("GIT_CONFIG_KEY_")
+            .filter(|_| key.strip_suffix('=') == Some(setting))?;
+        let value = variables
+            .iter()
+            .find(|(name, _)| name.strip_prefix("GIT_CONFIG_VALUE_") == Some(number));
+        value.map(|(_, value)| value.as_str())
+    });
+    let given =
+        run.values(Role::Data).filter_map(|setting| setting.text.strip_prefix(key.as_str()));
+    let value = given.chain(in_variables).next()?;
     let line = value.strip_prefix('!').map_or_else(|| format_compact!("git {value}"), Into::into);
     let after = run.invocation.words.iter().position(|word| std::ptr::eq(word, name))? + 1;
     let arguments = run.invocation.words.get(after..)?;
@@ -185,10 +199,15 @@ fn pathspecs(sink: &mut Sink<'_>, run: &Run<'_>, skipped: usize, kind: Kind) {
     }
 }
 
+fn shows_patch(sink: &Sink<'_>, run: &Run<'_>) -> bool {
+    ["--patch", "--unified", "-L"].iter().any(|flag| sink.has_flag(run, flag))
+}
+
 /// `git show REV:PATH` and `git diff PATH` print what the file holds.
 fn git_print(sink: &mut Sink<'_>, command: Git, run: &Run<'_>) {
-    const SUMMARIES: [&str; 7] = [
+    const SUMMARIES: [&str; 8] = [
         "--stat",
+        "--summary",
         "--name-only",
         "--name-status",
         "--numstat",
@@ -196,6 +215,11 @@ fn git_print(sink: &mut Sink<'_>, command: Git, run: &Run<'_>) {
         "--quiet",
         "--no-patch",
     ];
+    if let Some((_, file)) =
+        sink.flag_value(run, "-L").as_ref().and_then(|range| range.rsplit_once(':'))
+    {
+        sink.file(&Arg::new(file, run.invocation.range.clone()), run.access(Kind::Read));
+    }
     for (index, word) in run.operands.iter().enumerate() {
         let path = match word.text.split_once(':') {
             Some((_, path)) if path.starts_with("./") => path.into(),
@@ -210,7 +234,7 @@ fn git_print(sink: &mut Sink<'_>, command: Git, run: &Run<'_>) {
             None if sink.has_flag(run, "--no-index") => word.text.clone(),
             _ => continue,
         };
-        if !SUMMARIES.iter().any(|summary| sink.has_flag(run, summary)) {
+        if shows_patch(sink, run) || !SUMMARIES.iter().any(|summary| sink.has_flag(run, summary)) {
             sink.file(&word.with(path), run.access(Kind::Read));
         }
     }

@@ -10,17 +10,18 @@ use crate::{
 };
 
 pub fn grep(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Stream> {
+    let is_recursive = run.has(Role::Recursive) || run.invocation.words.first()?.text == "rgrep";
     let reach = match run.program.is_recursive {
         true if !sink.has_flag(run, "--hidden") && !sink.has_flag(run, "-u") => Reach::Visible,
         true => Reach::Tree,
-        false if run.has(Role::Recursive) => Reach::Tree,
+        false if is_recursive => Reach::Tree,
         false => Reach::Itself,
     };
     let here = Arg::new(".", run.invocation.range.clone());
     let mut places: smallvec::SmallVec<[&Arg; 4]> =
         run.all(Role::Input).filter(|place| place.text != "-").collect();
     if places.is_empty()
-        && (run.has(Role::Recursive) || run.program.is_recursive && run.invocation.input.is_empty())
+        && (is_recursive || run.program.is_recursive && run.invocation.input.is_empty())
     {
         places.push(&here);
     }

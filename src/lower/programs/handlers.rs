@@ -12,24 +12,27 @@ use crate::{
 /// `None` if nothing is known of the command's output, nor of any command that it runs.
 pub fn handle(sink: &mut Sink<'_>, handler: Handler, run: &Run<'_>) -> Option<Outcome> {
     match handler {
-        // These are the shell's own.
-        Handler::Builtin(_) => {}
+        // These have readers of their own.
+        Handler::Builtin(_) | Handler::Recipes(_) | Handler::Task => {}
         Handler::Prints(printer) => return output::print(sink, printer, run),
         Handler::Interpreter(notation) => return interpreters::interpreter(sink, notation, run),
         Handler::Runner(notation) => return interpreters::runner(sink, notation, run),
         Handler::Package => return packages::package(sink, run),
-        Handler::Task => return packages::task(sink, run),
         Handler::Remote => return Some(network::remote(sink, run)),
         Handler::Container => return Some(containers::container(sink, run)),
         Handler::Login => return interpreters::login(sink, run),
         Handler::Git(command) => return git::git(sink, command, run),
         Handler::Xargs => return find::xargs(sink, run),
+        Handler::Parallel => return find::parallel(sink, run),
         Handler::Find => return Some(Outcome::printing(find::find(sink, run))),
         Handler::Fd => return Some(Outcome::printing(find::fd(sink, run))),
         Handler::Grep => return grep::grep(sink, run).map(Outcome::printing),
         Handler::Tee => return Some(Outcome::printing(text::tee(sink, run))),
-        Handler::Awk => text::awk(sink, run),
+        Handler::Awk => return text::awk(sink, run).map(Outcome::printing),
         Handler::Chmod => transfer::chmod(sink, run),
+        Handler::Compress => archive::compress(sink, run),
+        Handler::Redis => databases::redis(sink, run),
+        Handler::Unzip => archive::unzip(sink, run),
         Handler::Curl => network::curl(sink, run),
         Handler::Dd => text::dd(sink, run),
         Handler::Editor => text::editor(sink, run),

@@ -2,14 +2,12 @@
 
 use compact_str::format_compact;
 
-use super::{
-    packages,
-    sed::{self, Edits},
-};
+use super::sed::{self, Edits};
 use crate::{
-    catalog::{Language, Notation, Role},
-    lower::sink::{Arg, Invocation, Outcome, Run, Scoped, Sink, Source, span},
+    catalog::{Handler, Language, Notation, Role},
+    lower::sink::{Arg, Frame, Invocation, Outcome, Run, Scoped, Sink, Source, span},
     path,
+    text::Text,
 };
 
 pub fn interpreter(sink: &mut Sink<'_>, notation: Notation, run: &Run<'_>) -> Option<Outcome> {
@@ -17,8 +15,16 @@ pub fn interpreter(sink: &mut Sink<'_>, notation: Notation, run: &Run<'_>) -> Op
     if let Some(module) = run.value(Role::Module) {
         return Some(run_module(sink, module, notation, run));
     }
-    let inline: Vec<_> = run.all(Role::Code).map(|code| code.text.as_str()).collect();
-    if let Some(first) = run.all(Role::Code).next() {
+    if run.has(Role::Target) {
+        return sink.follow_as(Handler::Task, run);
+    }
+    // `node -p CODE` has no `-e`.
+    let is_printed = notation == Notation::Script(Language::JavaScript)
+        && !run.has(Role::Code)
+        && sink.has_flag(run, "--print");
+    let codes = || run.all(Role::Code).chain(run.rest.first().filter(|_| is_printed));
+    let inline: Vec<_> = codes().map(|code| code.text.as_str()).collect();
+    if let Some(first) = codes().next() {
         let text = inline.join("\n");
         loop_over_files(sink, &text, notation, run);
         let source = Source {
@@ -62,6 +68,13 @@ pub fn interpreter(sink: &mut Sink<'_>, notation: Notation, run: &Run<'_>) -> Op
 /// `su`, `sudo -s` and `sudo -i` start a shell if they are given no command.
 pub fn login(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
     let input = run.invocation.input;
+    // Without `-u`, runuser takes the words that su does.
+    if let [name, others @ ..] = run.invocation.words
+        && run.program.names == "runuser"
+        && !sink.has_flag(run, "--user")
+    {
+        return Some(sink.run_words(&[&[name.with("su")], others].concat(), run));
+    }
     let is_shell = run.program.operands == [Role::AfterDashes]
         || sink.has_flag(run, "-s")
         || sink.has_flag(run, "-i");
@@ -85,11 +98,20 @@ fn loop_over_files(sink: &mut Sink<'_>, code: &str, notation: Notation, run: &Ru
 /// `python -m name` runs the program `name`, which may be a file of the project.
 pub fn run_module(sink: &mut Sink<'_>, module: &Arg, notation: Notation, run: &Run<'_>) -> Outcome {
     let words = [std::slice::from_ref(module), run.rest].concat();
-    let file = sink.resolve(&format_compact!("{}.py", module.text.replace('.', "/")));
+    let name = module.text.replace('.', "/");
+    let files = ["", "src/"].map(|root| {
+        [".py", "/__main__.py"].map(|end| sink.resolve(&format_compact!("{root}{name}{end}")))
+    });
+    let is_there = |file: &&Text| sink.is_written(file) || sink.disk.kind(file).is_ok();
+    let file = files.as_flattened().iter().find(is_there).unwrap_or(&files[0][0]);
+    // Only a plain module of the working folder is a script that the call names.
+    let is_inner = sink.frame.is_inner || *file != files[0][0];
     let range = span(&words);
     let invocation = Invocation { words: &words, range: &range, ..run.invocation };
     sink.via(run, |sink| {
-        sink.invoke_as(invocation, None, |sink, run| sink.script(&file, notation, run))
+        sink.invoke_as(invocation, None, |sink, run| {
+            sink.within(Frame { is_inner, ..sink.frame }, |sink| sink.script(file, notation, run))
+        })
     })
 }
 
@@ -107,7 +129,7 @@ pub fn runner(sink: &mut Sink<'_>, notation: Notation, run: &Run<'_>) -> Option<
             if run.program.operands == [Role::Command] {
                 sink.hand_on(run)
             } else {
-                packages::task(sink, run)
+                sink.follow_as(Handler::Task, run)
             }
         }
         _ => interpreter(sink, notation, run),

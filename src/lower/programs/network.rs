@@ -23,8 +23,11 @@ pub fn curl(sink: &mut Sink<'_>, run: &Run<'_>) {
         // `@FILE`, or `name=@FILE;type=...` in a form.
         let (name, file) = data.text.split_once(['@', '<']).unwrap_or_default();
         let file = file.split(';').next().unwrap_or_default();
+        // `--data-urlencode name@FILE`
+        let is_named = sink.has_flag(run, "--data-urlencode") && !name.contains(['=', ':']);
         if file != "-"
-            && (name.is_empty() || name.ends_with('=') && !name.contains(['&', '{', ' ']))
+            && (name.is_empty()
+                || (is_named || name.ends_with('=')) && !name.contains(['&', '{', ' ']))
         {
             sink.file(&data.with(file), run.access(Kind::Read));
         }
@@ -32,7 +35,8 @@ pub fn curl(sink: &mut Sink<'_>, run: &Run<'_>) {
     // Either of these may give each URL a method of its own.
     if !sink.has_flag(run, "--next") && !sink.has_flag(run, "--config") {
         let implied = CURL_METHODS.iter().find(|(flag, _)| sink.has_flag(run, flag));
-        let usual = if run.has(Role::Data) { "POST" } else { "GET" };
+        let sends = ["--data", "--data-binary", "--data-urlencode", "--json", "--form"];
+        let usual = if sends.iter().any(|flag| sink.has_flag(run, flag)) { "POST" } else { "GET" };
         let implied = implied.map_or(usual, |(_, method)| method);
         let method = sink.flag_value(run, "--request").unwrap_or(implied.into());
         sink.set_method(run, &method);
@@ -107,6 +111,17 @@ pub fn away(
 
 pub fn remote(sink: &mut Sink<'_>, run: &Run<'_>) -> Outcome {
     away(sink, run, |sink| {
+        let flags = sink.effects().commands.get(run.index).map(|command| &command.flags);
+        let settings = flags
+            .into_iter()
+            .flatten()
+            .filter_map(|flag| flag.value.as_ref()?.split_once(['=', ' ']));
+        let mut commands = settings.filter(|(name, _)| name.eq_ignore_ascii_case("RemoteCommand"));
+        if let Some(line) =
+            commands.next().map(|(_, line)| Arg::new(line, run.invocation.range.clone()))
+        {
+            return sink.run_line(&line, run);
+        }
         // Given no command, ssh starts a shell that reads its input.
         sink.hand_on(run).unwrap_or_else(|| match run.program.operands.last() {
             Some(Role::Line) => sink.run_input(run.invocation.input, Notation::Shell, &[], run),

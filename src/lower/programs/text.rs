@@ -5,13 +5,16 @@ use crate::{
     catalog::Role,
     lower::{
         escapes::unescaped,
-        sink::{Run, Sink, Stream},
+        sink::{Arg, Run, Sink, Stream},
     },
+    path,
     stakes::Change,
     text::UNKNOWN,
 };
 
-pub fn awk(sink: &mut Sink<'_>, run: &Run<'_>) {
+/// Gives what it prints, if that starts with a string: `awk '{ print "rm " $1 }' | sh`.
+pub fn awk(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Stream> {
+    let mut printed = Vec::new();
     let kind = if run.value(Role::InPlace).is_some_and(|library| library.text == "inplace") {
         Kind::Write
     } else {
@@ -31,7 +34,13 @@ pub fn awk(sink: &mut Sink<'_>, run: &Run<'_>) {
             let mut word = program.with(unescaped(literal));
             word.text.extend((!is_whole).then_some(UNKNOWN));
             let statement = before.rsplit([';', '{', '\n']).next().unwrap_or_default();
-            if before.ends_with("system(")
+            if before.ends_with("print") || before.ends_with("printf") {
+                printed.push(word.text.replace("%s", "\0"));
+            } else if before.ends_with('|') && matches!(path::file_name(&word.text), "sh" | "bash")
+            {
+                let line = Arg::new(std::mem::take(&mut printed).join("\n"), word.range);
+                sink.run_line(&line, run);
+            } else if before.ends_with("system(")
                 || before.ends_with('|') && !before.ends_with("||")
                 || after.starts_with("| getline")
             {
@@ -45,6 +54,7 @@ pub fn awk(sink: &mut Sink<'_>, run: &Run<'_>) {
             }
         }
     }
+    (!printed.is_empty()).then(|| Stream::lines(printed))
 }
 
 /// An editor shows each file that it may write.

@@ -89,6 +89,7 @@ fn places(
     if is_contents || sink.has_flag(run, "--no-target-directory") {
         return vec![target.clone()];
     }
+    let name = if sink.has_flag(run, "--parents") { source.text.as_str() } else { name };
     let inside = Arg {
         is_pattern: source.is_pattern,
         ..target.with(format_compact!("{}/{name}", target.text))
@@ -122,6 +123,9 @@ fn put(
     }
     let is_deep =
         run.has(Role::Recursive) || run.program.is_recursive || transfer == Transfer::Move;
+    if let Some(origin) = origin.filter(|_| transfer == Transfer::Move) {
+        sink.moves.push((path.clone(), origin.into()));
+    }
     let access = run.access(Kind::Write).changing(change(sink, transfer, origin, run));
     match origin {
         _ if transfer == Transfer::Link => {

@@ -4,7 +4,7 @@ use compact_str::format_compact;
 
 use super::{
     evaluator::Evaluator,
-    library::{self, Operation},
+    library::Operation,
     value::{Items, Value},
 };
 use crate::{
@@ -29,7 +29,14 @@ impl<'a> Evaluator<'a> {
         let temporary = || (around.variable)("TMPDIR").unwrap_or("/tmp".into());
         match operation {
             Operation::Same => first,
-            Operation::Import => Value::Name(library::module(&first.first())),
+            Operation::Enumerate => Value::list([Value::list([Value::Unknown, first.each()])]),
+            Operation::Entries | Operation::Values => {
+                let Some(map) = first.items() else { return Value::Unknown };
+                Value::list(map.named.iter().map(|(key, value)| match operation {
+                    Operation::Entries => Value::list([Value::text(*key), value.clone()]),
+                    _ => value.clone(),
+                }))
+            }
             Operation::Join => self.fold(folder, arguments.listed.iter().skip(1), join),
             Operation::Append => self.fold(folder, arguments.listed.iter().skip(1), append),
             Operation::Absolute => self.fold(cwd, arguments.listed.iter(), resolve),
@@ -128,8 +135,10 @@ impl<'a> Evaluator<'a> {
                 let folder = arguments.option("dir").unwrap_or_else(|| Value::text(temporary()));
                 Value::File(folder.map(|folder| append(folder, "tmp.XXXXXX")).choices())
             }
-            Operation::Script => around.file.map_or(Value::Unknown, Value::text),
-            Operation::ScriptFolder => around.file.map_or(cwd, |file| Value::text(parent(file))),
+            Operation::Script => self.own_path().map_or(Value::Unknown, Value::text),
+            Operation::ScriptFolder => {
+                self.own_path().map_or(cwd, |file| Value::text(parent(file)))
+            }
             Operation::Arguments(before) => {
                 // Inline code has no script's name before its arguments.
                 let before = if around.file.is_none() { before.min(1) } else { before };

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     action::Kind,
     catalog::Language,
-    limits::EXPANSION,
+    limits::{EXPANSION, REPEATS},
     path::resolve,
     stakes::Change,
     text::{Text, UNKNOWN},
@@ -47,6 +47,9 @@ impl<'a> Evaluator<'a> {
             Operation::ReadEnvironment => {
                 let path = if arguments.listed.is_empty() { Value::text(".env") } else { first };
                 self.touch(Touch::Read, &path, None, at);
+            }
+            Operation::Read if self.module > 0 && first.is_text() => {
+                return Value::Contents(first.choices());
             }
             // Reading an open file adds nothing to opening it.
             Operation::Read if !matches!(first, Value::Text(_)) => {}
@@ -128,9 +131,30 @@ impl<'a> Evaluator<'a> {
                 });
             }
             Operation::ChangeFolder => self.cwd = resolve(&self.cwd, &first.first()),
+            Operation::Print => {
+                for printed in &arguments.listed {
+                    if let Value::Contents(paths) = printed {
+                        self.note(Touch::Read, &Value::Text(paths.clone()), None, at);
+                    }
+                }
+            }
+            Operation::Import => return self.import(&first.first()),
+            Operation::SearchPath => {
+                let folder = arguments.listed.last().map(|it| resolve(&self.cwd, &it.first()));
+                self.search_path.extend(folder.filter(|_| self.search_path.len() < REPEATS));
+            }
+            Operation::Later => return self.call_later(arguments.clone(), at),
+            Operation::Partial => {
+                let mut arguments = arguments.clone();
+                return self.take_function(&mut arguments).unwrap_or_default().bound(arguments);
+            }
+            Operation::Parser => return Value::Object(self.new_object(None)),
+            Operation::Parse(step) => return self.parse_options(step, arguments),
             Operation::Map | Operation::Filter => {
                 let (list, function) = if self.language == Language::Python {
-                    (second, first)
+                    let mut rest = arguments.clone();
+                    let function = self.take_function(&mut rest).unwrap_or_default();
+                    (rest.at(0), function)
                 } else {
                     (first, second)
                 };
@@ -150,6 +174,19 @@ impl<'a> Evaluator<'a> {
     }
 
     fn touch(
+        &mut self,
+        touch: Touch,
+        paths: &Value<'a>,
+        content: Option<&Value<'a>>,
+        at: &Range<usize>,
+    ) {
+        // A module loads its settings, secrets among them. That shows nothing until it is printed.
+        if self.module == 0 || !matches!(touch, Touch::Read) {
+            self.note(touch, paths, content, at);
+        }
+    }
+
+    fn note(
         &mut self,
         touch: Touch,
         paths: &Value<'a>,
@@ -225,7 +262,7 @@ impl<'a> Evaluator<'a> {
         let is_word = |value: &&Value<'a>| match value {
             Value::List(items) => items.named.is_empty(),
             Value::Text(_) => true,
-            Value::Function(_) => false,
+            Value::Function(_) | Value::Bound(_) => false,
             // After the command, Python and JavaScript take options.
             _ => matches!(self.language, Language::Perl | Language::Ruby),
         };

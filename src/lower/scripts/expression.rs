@@ -1,17 +1,14 @@
 //! Expressions: operators, members, subscripts and calls. Every part is read, known or not.
 
-use std::ops::Range;
-
 use compact_str::format_compact;
 
 use super::{
     compute::{fill, join},
     evaluator::Evaluator,
-    finding::Effect,
     library::{self, Operation},
     statement::{Trees, between_commas, eat, take_until},
     tree::{Bracket, Node, Tree},
-    value::{Function, Items, Value},
+    value::{Items, Value},
 };
 use crate::{
     catalog::Language::{JavaScript, Perl, Python, Ruby},
@@ -28,7 +25,13 @@ impl<'a> Evaluator<'a> {
         let length = trees.len();
         let mut value = self.sum(trees);
         let operators: &[&str] = match self.language {
-            Python => &["or", "and", "if", "else", "as", "==", "in"],
+            Python => &[
+                "or", "and", "if", "else", "as", "==", "in", "not", "is", "!=", "<", ">", "<=",
+                ">=",
+            ],
+            JavaScript => {
+                &["||", "??", "&&", "?", ":", "as", "==", "===", "!=", "!==", "<", ">", "<=", ">="]
+            }
             _ => &["||", "??", "&&", "or", "and", "?", ":", "as", "==", "===", "eq"],
         };
         while trees.len() < length
@@ -38,11 +41,20 @@ impl<'a> Evaluator<'a> {
             if operator == "as" && self.language == Python {
                 self.declare(name, value.clone());
             }
+            if operator == "not" {
+                eat(trees, &["in"]);
+            }
             let right = self.sum(trees);
             value = match operator {
-                "if" | "as" => value,
+                "not" | "is" | "!=" | "!==" | "<" | ">" | "<=" | ">="
+                    if self.language != Python =>
+                {
+                    Value::Unknown
+                }
+                "if" | "as" | "not" | "is" | "!=" | "<" | ">" | "<=" | ">=" => value,
                 "and" | "&&" | "?" => right,
                 "==" | "===" | "eq" | "in" => {
+                    self.argument_test = self.is_argument(&value, &right);
                     if self.language != Python || operator != "in" || right.items().is_some() {
                         self.narrow(subject, &right, |name, known| {
                             (name == WILD.encode_utf8(&mut [0; 4])).then(|| known.into())
@@ -167,7 +179,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn primary(&mut self, trees: &mut Trees<'a>) -> Option<Value<'a>> {
-        if let Some(function) = self.definition(trees) {
+        if let Some(function) = self.definition(trees).or_else(|| self.class_definition(trees)) {
             return Some(function);
         }
         let (first, rest) = trees.split_first()?;
@@ -179,7 +191,7 @@ impl<'a> Evaluator<'a> {
                 None => take_until(trees, |tree| tree.word() == ","),
             };
             let parameters = first.group(Bracket::Round).unwrap_or(std::slice::from_ref(first));
-            return Some(self.define(Function { start: first.range.start, parameters, body }));
+            return Some(self.define(first.range.start, parameters, body));
         }
         let value = match &first.node {
             Node::Mark(_) | Node::Group(Bracket::Block, _) => return None,
@@ -192,6 +204,9 @@ impl<'a> Evaluator<'a> {
             Node::Group(Bracket::Square | Bracket::Curly, inside) => match self.arguments(inside) {
                 // A comprehension is a list already.
                 items if inside.iter().any(|tree| tree.word() == "for") => items.at(0),
+                items if self.language == JavaScript && first.body().is_some() => {
+                    with_shorthands(items, inside).into()
+                }
                 items => items.into(),
             },
             Node::Group(Bracket::Template, pieces) => self.template(pieces),
@@ -248,6 +263,12 @@ impl<'a> Evaluator<'a> {
         let mut items = Items::default();
         for mut piece in between_commas(trees) {
             let spreads = eat(&mut piece, &["*", "...", ":"]).is_some_and(|mark| mark != ":");
+            if self.language == JavaScript
+                && let Some(method) = self.method_definition(&mut { piece })
+            {
+                items.named.push(method);
+                continue;
+            }
             match piece {
                 [key, mark, rest @ ..]
                     if marks.contains(&mark.word()) && key.word() != "lambda" =>
@@ -265,6 +286,9 @@ impl<'a> Evaluator<'a> {
                         _ => self.block(piece),
                     };
                     if spreads {
+                        items.named.extend(
+                            value.items().into_iter().flat_map(|it| it.named.iter().cloned()),
+                        );
                         items.listed.extend_from_slice(value.members());
                     } else {
                         items.listed.push(value);
@@ -321,21 +345,14 @@ impl<'a> Evaluator<'a> {
                 Some(_) => take_until(&mut body, |tree| tree.word() == "|"),
                 None => &[],
             };
-            arguments.listed.push(self.define(Function {
-                start: block.range.start,
-                parameters,
-                body,
-            }));
+            arguments.listed.push(self.define(block.range.start, parameters, body));
         }
         let last = before.iter().take(before.len() - trees.len()).next_back();
         Some((arguments, last.unwrap_or(callee).range.end))
     }
 
     fn global(&mut self, name: &str) -> Value<'a> {
-        let opened = self.opened.iter().map(|module| format_compact!("{module}.{name}"));
-        let mut known = opened.filter(|name| library::function(self.language, name).is_some());
-        let name = known.next().unwrap_or_else(|| name.into());
-        self.constant(name)
+        self.opened(self.module, name).unwrap_or_else(|| self.constant(name.into()))
     }
 
     fn constant(&mut self, name: Text) -> Value<'a> {
@@ -359,11 +376,13 @@ impl<'a> Evaluator<'a> {
                 let path = format_compact!("{owner}.{name}");
                 let is_own = matches!(owner.as_str(), "self" | "this");
                 let method = |this: &mut Self| {
-                    this.variable(name).filter(|it| is_own && matches!(it, Value::Function(_)))
+                    is_own.then(|| this.variable(name))?.filter(Value::is_function)
                 };
                 self.variable(&path).or_else(|| method(self)).unwrap_or_else(|| self.constant(path))
             }
-            (Value::List(items), _) => items.get(name).unwrap_or_default(),
+            (Value::List(items), _) => items.get(name).unwrap_or_default().on(value),
+            (Value::Object(object), _) => self.field(*object, name),
+            (Value::Module(module), _) => self.exported(*module, name).unwrap_or_default(),
             (Value::Text(_), _) => match library::property(name) {
                 Some(operation) => self.apply(operation, &Items::of([value.clone()]), &(0..0)),
                 None => Value::Unknown,
@@ -386,96 +405,15 @@ impl<'a> Evaluator<'a> {
             _ => Value::Unknown,
         }
     }
+}
 
-    pub fn call(
-        &mut self,
-        callee: &Value<'a>,
-        mut arguments: Items<'a>,
-        range: &Range<usize>,
-    ) -> Value<'a> {
-        let operation = match callee {
-            Value::Function(function) => return self.invoke(*function, &arguments),
-            Value::Name(name) => library::function(self.language, name),
-            _ => None,
-        };
-        let Some(operation) = operation else {
-            self.call_back(&arguments, &Value::Unknown);
-            // In Perl and Ruby, this may have been a plain name.
-            let is_bare = matches!(self.language, Perl | Ruby) && arguments.listed.is_empty();
-            return if is_bare { callee.clone() } else { Value::Unknown };
-        };
-        if self.language == Perl && arguments.listed.is_empty() {
-            arguments.listed.extend(self.variable("$_"));
-        }
-        let cwd = self.cwd.clone();
-        let value = self.apply(operation, &arguments, range);
-        let item = if value.items().is_some() && self.language == Ruby {
-            value.each()
-        } else {
-            value.clone()
-        };
-        // `Dir.chdir` with a block goes back afterwards.
-        if self.call_back(&arguments, &item) && operation == Operation::ChangeFolder {
-            self.cwd = cwd;
-        }
-        value
+/// The members of an object literal, in which `{ a }` means `{ a: a }`.
+fn with_shorthands<'a>(mut items: Items<'a>, inside: Trees<'a>) -> Items<'a> {
+    let names = between_commas(inside)
+        .filter_map(|piece| piece.first()?.name().filter(|_| piece.len() == 1));
+    let names: Vec<_> = names.collect();
+    if names.len() == items.listed.len() {
+        items.named.extend(names.into_iter().zip(std::mem::take(&mut items.listed)));
     }
-
-    fn method(
-        &mut self,
-        receiver: Value<'a>,
-        name: &str,
-        member: Value<'a>,
-        mut arguments: Items<'a>,
-        range: &Range<usize>,
-    ) -> Value<'a> {
-        let is_known = match &member {
-            Value::Name(name) => library::function(self.language, name).is_some(),
-            other => matches!(other, Value::Function(_)),
-        };
-        match library::method(name).filter(|_| !is_known) {
-            Some(operation) => {
-                arguments.listed.insert(0, receiver);
-                let value = self.apply(operation, &arguments, range);
-                if operation == Operation::Open {
-                    self.call_back(&arguments, &value);
-                }
-                value
-            }
-            // A promise stands for its value.
-            None if name == "then" && self.call_back(&arguments, &receiver) => Value::Unknown,
-            None => self.call(&member, arguments, range),
-        }
-    }
-
-    /// Runs the functions among `arguments`, and says whether there was one.
-    fn call_back(&mut self, arguments: &Items<'a>, item: &Value<'a>) -> bool {
-        // Node passes an error first.
-        let passed = Items::of([item.clone(), item.clone()]);
-        let mut found = false;
-        for argument in &arguments.listed {
-            if let Value::Function(function) = argument {
-                self.invoke(*function, &passed);
-                found = true;
-            }
-        }
-        found
-    }
-
-    /// Reads code that is handed to `eval` as text.
-    pub fn evaluate(&mut self, code: &Value<'a>, range: &Range<usize>) {
-        if matches!(code, Value::Function(_) | Value::List(_)) {
-            return;
-        }
-        let text = code.first();
-        if text.contains(crate::text::UNKNOWN) {
-            self.report(range, Effect::Dynamic);
-        }
-        if code.is_text() && self.spend(16 * text.len()) {
-            let around = super::finding::Surroundings { cwd: &self.cwd, ..*self.around };
-            let scan = super::evaluator::run(self.language, &text, &around, &mut self.allowance);
-            scan.findings.into_iter().for_each(|found| self.report(range, found.effect));
-            self.failure = scan.failure.or(self.failure.take());
-        }
-    }
+    items
 }

@@ -1,8 +1,8 @@
 //! What the evaluator is given, and what it finds.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
-use crate::{action::Kind, stakes::Change, text::Text};
+use crate::{action::Kind, limits::EXPANSION, stakes::Change, text::Text};
 
 /// What the code can learn as it starts. Any of it may hold the marks of [`crate::text`].
 pub(super) struct Surroundings<'a> {
@@ -14,11 +14,28 @@ pub(super) struct Surroundings<'a> {
     pub arguments: &'a [Text],
     /// An environment variable, if it is known.
     pub variable: &'a dyn Fn(&str) -> Option<Text>,
+    /// The text of the project's file at a path, with a number that tells it from any other.
+    pub open: &'a dyn Fn(&str) -> Option<(usize, Arc<str>)>,
+}
+
+impl Surroundings<'_> {
+    /// Whether an argument names the function that `definition` starts with, as `reset-db` names
+    /// `def cmd_reset_db`. That is how a command-line library picks which one to call.
+    pub fn asks_for(&self, definition: &str) -> bool {
+        let start = definition.get(..definition.floor_char_boundary(EXPANSION)).unwrap_or_default();
+        let head = start.split(['(', '\n']).next().unwrap_or_default();
+        let name = head.rsplit(' ').next().unwrap_or_default();
+        let name =
+            ["cmd_", "do_", "run_"].iter().find_map(|it| name.strip_prefix(it)).unwrap_or(name);
+        self.arguments.iter().take(EXPANSION).any(|word| word.replace('-', "_") == name)
+    }
 }
 
 /// One effect, and the bytes of the code that spell it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Finding {
+    /// The number of the imported file that it is in.
+    pub file: Option<usize>,
     pub range: Range<usize>,
     pub effect: Effect,
 }

@@ -41,6 +41,17 @@ pub(super) enum Operation {
     Evaluate,
     Import,
     ChangeFolder,
+    /// Tells Python where else to look for modules.
+    SearchPath,
+    Print,
+    /// Calls the function among its arguments with those that follow.
+    Later,
+    /// Makes a function that does so.
+    Partial,
+    /// Makes a parser of the script's arguments.
+    Parser,
+    /// A step in setting one up or using it.
+    Parse(Parsing),
 
     Same,
     /// Joins paths, starting again at one that is absolute.
@@ -76,6 +87,10 @@ pub(super) enum Operation {
     /// Calls a function on each member of a list.
     Map,
     Filter,
+    Enumerate,
+    /// The pairs of a map.
+    Entries,
+    Values,
     /// Perl's `shift`.
     NextArgument,
 
@@ -88,6 +103,15 @@ pub(super) enum Operation {
     ScriptFolder,
     /// The arguments, after this many words for the interpreter and the script.
     Arguments(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Parsing {
+    Argument,
+    Group,
+    Subcommands,
+    Subcommand,
+    Finish,
 }
 
 use Operation::*;
@@ -138,6 +162,12 @@ fn python(name: &str) -> Option<Operation> {
         ("os", "walk") => Walk,
         ("shlex", "split") => Split,
         ("", "map") => Map,
+        ("", "enumerate") => Enumerate,
+        ("", "print") | ("sys", "stdout.write") => Print,
+        ("sys", "path.insert" | "path.append") => SearchPath,
+        ("functools", "partial") => Partial,
+        ("asyncio", "to_thread") | ("atexit", "register") | ("threading", "Thread" | "Timer") | ("multiprocessing", "Process") => Later,
+        ("argparse", "ArgumentParser") => Parser,
         ("os", "getenv" | "environ.get") => Variable,
         ("pathlib", "Path.home") | ("Path", "home") => Home,
         ("os", "getcwd") | ("pathlib", "Path.cwd") | ("Path", "cwd") => WorkingFolder,
@@ -179,6 +209,10 @@ fn javascript(name: &str) -> Option<Operation> {
         ("path", "basename") => FileName,
         ("fs" | "glob" | "", "glob") | ("glob", "sync") => Glob,
         ("fs", "readdir") => Names,
+        ("Object", "entries") => Entries,
+        ("Object", "values") => Values,
+        ("Object", "freeze") | ("Array", "from") => Same,
+        ("console", "log") | ("process", "stdout.write") => Print,
         ("Deno", "env.get") => Variable,
         ("os", "homedir") => Home,
         ("process" | "Deno", "cwd") => WorkingFolder,
@@ -280,6 +314,14 @@ pub(super) fn method(name: &str) -> Option<Operation> {
         "join" => JoinWith,
         "map" | "forEach" | "each" | "flatMap" => Map,
         "filter" | "select" => Filter,
+        "items" => Entries,
+        "values" => Values,
+        "submit" | "run_in_executor" | "apply_async" => Later,
+        "add_argument" => Parse(Parsing::Argument),
+        "add_argument_group" | "add_mutually_exclusive_group" => Parse(Parsing::Group),
+        "add_subparsers" => Parse(Parsing::Subcommands),
+        "add_parser" => Parse(Parsing::Subcommand),
+        "parse_args" => Parse(Parsing::Finish),
         _ => return None,
     })
 }
@@ -322,6 +364,14 @@ pub(super) fn module(name: &str) -> Text {
         name => name,
     }
     .into()
+}
+
+/// Whether Python's module `name` is one that scripts often import, and no project has its own.
+#[rustfmt::skip]
+pub(super) fn is_standard(name: &str) -> bool {
+    matches!(name.split('.').next().unwrap_or(name), "__future__" | "argparse" | "asyncio" | "collections" | "csv"
+        | "dataclasses" | "datetime" | "functools" | "glob" | "io" | "itertools" | "json" | "logging" | "math" | "os"
+        | "pathlib" | "random" | "re" | "shutil" | "sqlite3" | "subprocess" | "sys" | "tempfile" | "time" | "typing")
 }
 
 /// Words that are never a value, and never called.

@@ -1,10 +1,10 @@
-//! Statements: assignments, imports, loops and definitions. Control flow is ignored.
+//! Statements: assignments, imports, loops and definitions. Every branch is read.
 
 use super::{
     evaluator::Evaluator,
     library,
     tree::{Bracket, Node, Tree},
-    value::{Function, Items, Value},
+    value::{Items, Value},
 };
 use crate::{
     catalog::Language::{JavaScript, Perl, Python, Ruby},
@@ -15,7 +15,7 @@ use crate::{
 pub(super) type Trees<'a> = &'a [Tree<'a>];
 
 /// How far ahead a statement's shape is looked for, which keeps a long line linear.
-const LOOKAHEAD: usize = 24;
+pub(super) const LOOKAHEAD: usize = 24;
 
 /// Takes the next tree if it is one of `words`.
 pub(super) fn eat<'a>(trees: &mut Trees<'a>, words: &[&str]) -> Option<&'a str> {
@@ -56,6 +56,9 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn line(&mut self, mut trees: Trees<'a>) -> Value<'a> {
+        if self.module > 0 && is_only_for_main(trees) {
+            return Value::Unknown;
+        }
         self.nested(|this| {
             // In a comprehension, and in Perl's `unlink for @files`, the loop comes last.
             let is_loop = |tree: &Tree<'_>| matches!(tree.word(), "for" | "foreach");
@@ -87,18 +90,24 @@ impl<'a> Evaluator<'a> {
         let before = std::mem::replace(trees, rest);
         match (first.word(), self.language) {
             ("for" | "foreach", _) => self.for_loop(trees),
+            ("if" | "elif" | "else", Python | JavaScript) => drop(self.branch(first.word(), trees)),
             ("return", _) => {
                 let value = self.expression(trees);
                 // Of several, one that is known says more.
-                if self.returned.is_none() || value.is_text() {
+                if self.returned.is_none() || value.is_text() || matches!(value, Value::Object(_)) {
                     self.returned = Some(value);
                 }
             }
             ("import" | "from", Python) => self.python_import(first.word(), trees),
-            ("import", JavaScript) if rest.iter().take(LOOKAHEAD).any(|it| it.word() == "from") => {
+            ("import", JavaScript)
+                if rest
+                    .first()
+                    .is_some_and(|it| it.word() != "." && it.group(Bracket::Round).is_none()) =>
+            {
                 self.javascript_import(trees);
             }
-            ("include", Ruby) => self.open_module(trees.first()?.word().into()),
+            ("export", JavaScript) => self.javascript_export(trees),
+            ("include", Ruby) => self.open_module(Value::Name(trees.first()?.word().into())),
             ("use" | "no", Perl) => *trees = &[],
             _ => {
                 *trees = before;
@@ -161,7 +170,12 @@ impl<'a> Evaluator<'a> {
             Some(Node::Name(name)) => self.declare(name, value),
             Some(Node::Group(Bracket::Curly, fields)) => {
                 for field in between_commas(fields) {
-                    let member = self.member(&value, field.first().map_or("", Tree::word));
+                    let mut member = self.member(&value, field.first().map_or("", Tree::word));
+                    let mut default = field;
+                    let field = take_until(&mut default, |tree| tree.word() == "=");
+                    if matches!(member, Value::Unknown) {
+                        member = self.line(default);
+                    }
                     match field {
                         [_, mark, rest @ ..] if matches!(mark.word(), ":" | "as") => {
                             self.bind(rest, member);
@@ -178,9 +192,17 @@ impl<'a> Evaluator<'a> {
     /// Declares parameters, each from its argument or else its default.
     pub fn bind_each(&mut self, patterns: Trees<'a>, values: &Items<'a>) {
         self.step(patterns.len());
-        let is_receiver = |pattern: Trees<'_>| matches!(pattern, [only] if only.word() == "self");
+        let is_receiver =
+            |pattern: Trees<'_>| matches!(pattern, [only] if matches!(only.word(), "self" | "cls"));
         for (index, mut rest) in between_commas(patterns).filter(|it| !is_receiver(it)).enumerate()
         {
+            let mut is_field = false;
+            while self.language == JavaScript
+                && rest.len() > 1
+                && eat(&mut rest, &["private", "protected", "public", "readonly"]).is_some()
+            {
+                is_field = true;
+            }
             let pattern = take_until(&mut rest, |tree| tree.word() == "=");
             let first = pattern.first().map_or("", Tree::word);
             let given = if matches!(first, "*" | "...") {
@@ -190,6 +212,9 @@ impl<'a> Evaluator<'a> {
                 named.map(|(_, value)| value).or(values.listed.get(index)).cloned()
             };
             let value = given.unwrap_or_else(|| self.line(rest));
+            if is_field {
+                self.assign(&format!("this.{first}"), value.clone());
+            }
             self.bind(pattern, value);
         }
     }
@@ -257,58 +282,24 @@ impl<'a> Evaluator<'a> {
             _ => return None,
         };
         *trees = rest;
-        let function = self.define(Function { start, parameters, body });
+        let function = self.define(start, parameters, body);
         if let Some(name) = name {
             self.declare(name, function.clone());
         }
         Some(function)
     }
-
-    fn python_import(&mut self, keyword: &str, trees: &mut Trees<'a>) {
-        let mut names = std::mem::take(trees);
-        let mut module = None;
-        if keyword == "from" {
-            module = Some(
-                dotted(take_until(&mut names, |it| it.word() == "import")).unwrap_or_default(),
-            );
-            names.split_off_first();
-        }
-        let names = names.first().and_then(|first| first.group(Bracket::Round)).unwrap_or(names);
-        for mut alias in between_commas(names) {
-            let path = dotted(take_until(&mut alias, |tree| tree.word() == "as"));
-            let alias = alias.last().map(Tree::word);
-            match (&module, path) {
-                (Some(module), None) => self.open_module(module.clone()),
-                (Some(module), Some(name)) => {
-                    let member = self.member(&Value::Name(module.clone()), &name);
-                    self.declare(alias.unwrap_or(&name), member);
-                }
-                (None, Some(path)) => {
-                    self.declare(alias.unwrap_or(&path), Value::Name(path.clone()))
-                }
-                (None, None) => {}
-            }
-        }
-    }
-
-    fn javascript_import(&mut self, trees: &mut Trees<'a>) {
-        let patterns = take_until(trees, |tree| tree.word() == "from");
-        trees.split_off_first();
-        let module = Value::Name(library::module(&self.sum(trees).first()));
-        for pattern in between_commas(patterns).filter_map(<[_]>::last) {
-            self.bind(std::slice::from_ref(pattern), module.clone());
-        }
-    }
-
-    fn open_module(&mut self, module: Text) {
-        if self.opened.len() < LOOKAHEAD {
-            self.opened.push(module);
-        }
-    }
 }
 
 /// The text of `a.b.c`.
-fn dotted(trees: Trees<'_>) -> Option<Text> {
+pub(super) fn dotted(trees: Trees<'_>) -> Option<Text> {
     let is_part = |tree: &Tree<'_>| tree.name().is_some() || tree.word() == ".";
     trees.iter().all(is_part).then(|| trees.iter().map(Tree::word).collect())
+}
+
+/// Whether `line` is `if __name__ == "__main__": ...`, or one of the ways that Node has to say so.
+fn is_only_for_main(line: Trees<'_>) -> bool {
+    let [keyword, condition, ..] = line else { return false };
+    let words = condition.group(Bracket::Round).unwrap_or(std::slice::from_ref(condition));
+    let says_so = |tree: &Tree<'_>| matches!(tree.word(), "__name__" | "main" | "meta" | "argv");
+    keyword.word() == "if" && words.iter().take(LOOKAHEAD).any(says_so)
 }

@@ -18,6 +18,7 @@ fn effects(language: Language, code: &str) -> Result<String, String> {
         file: Some("/app/bin/tool"),
         arguments: &["one".into()],
         variable: &|name| (name == "OUT").then(|| "/out".into()),
+        open: &|_| None,
     };
     let describe = |finding: Finding| {
         assert!(code.get(finding.range).is_some());
@@ -85,6 +86,14 @@ fn python() {
         ("exec(\"os.remove('a')\"); eval(x)", "delete /app/a; dynamic"),
         ("try: os.remove('a' if x else 'b')\nexcept OSError: pass", "delete /app/a; delete /app/b"),
         ("list(map(os.remove, ['a']))", "delete /app/a"),
+        ("class C:\n  D = '/x'\n  @classmethod\n  def go(cls):\n    os.remove(cls.D + 'b')\nos.remove(C.D); C.go()", "delete /x; delete /xb"),
+        ("class S:\n  def __init__(self, p):\n    self.p = p\n  def go(self):\n    os.remove(self.p)\na, b = S('/a'), S('/b')\na.go()", "delete /a"),
+        ("@dataclass\nclass C:\n  n: str\n  p: str = '/x'\nos.remove(C('a').p); os.remove(C('a', '/y').p); os.remove(C('a', p='/z').p)", "delete /x; delete /y; delete /z"),
+        ("class A:\n  def __init__(self, p):\n    self.p = p\n  @property\n  def q(self):\n    return self.p + '/q'\nclass B(A):\n  def __init__(self):\n    super().__init__('/x')\nos.remove(B().q)", "delete /x/q"),
+        ("p = argparse.ArgumentParser()\np.add_argument('-d', '--out-dir', default='/x')\np.add_argument('name')\na = p.parse_args()\nos.remove(a.out_dir); os.remove(a.name)", "delete /x; delete /app/one"),
+        ("os.remove(sys.argv[2] if len(sys.argv) > 2 else '/x')", "delete /x"),
+        ("for i, p in enumerate(['/a']): os.remove(p)\nfor k, p in {'k': '/b'}.items(): os.remove(p)\nfor j in [{'p': '/c'}, {'p': '/d'}]: os.remove(j['p'])", "delete /a; delete /b; delete /c; delete /d"),
+        ("functools.partial(shutil.rmtree, ignore_errors=True)('/a'); pool.submit(os.remove, '/b'); pool.map(os.remove, ['/c']); threading.Thread(target=os.remove, args=('/d',))", "delete-r /a; delete /b; delete /c; delete /d"),
         ("x = '''never ends\nos.remove('a')", "dynamic"),
     ]);
 }
@@ -106,6 +115,11 @@ fn javascript() {
         ("fs.writeFileSync('a', 'b'); console.log(fs.readFileSync('.env', 'utf8'))", "write /app/a <b>; read /app/.env"),
         ("const cp = require('child_process'); cp.execSync('ls', { cwd: '/x' }); cp.spawn('rm', ['-r', 'a'])", "sh ls in /x; exec rm|-r|a in /app"),
         ("await $`rm ${process.env.HOME}`; db.query(`DROP TABLE t`); /a/.exec('text')", "sh rm /home in /app; sql DROP TABLE t"),
+        ("class S {\n  static #n = 1\n  dir = '/x';\n  async clear(): Promise<void> { fs.rmSync(this.dir) }\n}\nnew S().clear()", "delete /x"),
+        ("class A { constructor(private readonly d: string) {} go() { fs.rmSync(this.d) } }\nclass B extends A { constructor() { super('/x') } }\nnew B().go()", "delete /x"),
+        ("function f({ d = '/x' } = {}) { fs.rmSync(d) }\nf(); const d = '/y'; f({ d })", "delete /x; delete /y"),
+        ("const o = { d: '/x', go() { fs.rmSync(this.d) } }; o.go(); for (const [k, v] of Object.entries({ a: '/y' })) fs.rmSync(v)", "delete /x; delete /y"),
+        ("const d = process.argv.length > 3 ? process.argv[3] : '/x'; fs.rmSync(d)", "delete /x"),
         ("import('fs').then(m => 1); fetch('https://a.example')", "fetch https://a.example"),
     ]);
 }
@@ -158,7 +172,7 @@ proptest! {
 
     #[test]
     fn no_text_panics(
-        code in r#"([-(){}\[\]'"`\\/#$%<=>.,:;|é\n ]|<<A|\$\{|#\{|f"|def |for |in |s|do |end |eval|open|unlink|=>|x){0,40}"#,
+        code in r#"([-(){}\[\]'"`\\/#$%<=>.,:;|é\n ]|<<A|\$\{|#\{|f"|def |for |in |s|do |end |class |import |export |from |eval|open|unlink|=>|x){0,40}"#,
     ) {
         for language in [Python, JavaScript, Perl, Ruby] {
             let _ = effects(language, &code);

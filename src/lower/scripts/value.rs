@@ -25,6 +25,16 @@ pub(super) enum Value<'a> {
     Name(Text),
     List(Rc<Items<'a>>),
     Function(Function<'a>),
+    /// A function, then the arguments that it already has. Its receiver is named `this`.
+    Bound(Rc<Items<'a>>),
+    /// A class or an instance, by its place among the evaluator's objects.
+    Object(usize),
+    /// A file of the project, by its place among the evaluator's modules.
+    Module(usize),
+    /// An import that is not followed until it is used: the module's name, and the member's.
+    Import(Rc<(Text, Text)>),
+    /// What an imported module has read from these files.
+    Contents(Choices),
 }
 
 /// The members of a list or map, or the arguments of a call.
@@ -39,8 +49,10 @@ pub(super) struct Items<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Function<'a> {
-    /// Where it is defined, which tells it from any other.
-    pub start: usize,
+    /// The module and the byte where it is defined, which tell it from any other.
+    pub place: (usize, usize),
+    /// The class of which it is a method.
+    pub class: Option<usize>,
     pub parameters: &'a [Tree<'a>],
     pub body: &'a [Tree<'a>],
 }
@@ -48,6 +60,10 @@ pub(super) struct Function<'a> {
 impl<'a> Items<'a> {
     pub fn of(listed: impl IntoIterator<Item = Value<'a>>) -> Self {
         Self { listed: listed.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn named(named: impl IntoIterator<Item = (&'a str, Value<'a>)>) -> Self {
+        Self { named: named.into_iter().collect(), ..Self::default() }
     }
 
     pub fn at(&self, index: usize) -> Value<'a> {
@@ -100,6 +116,27 @@ impl<'a> Value<'a> {
         self.items().map_or(std::slice::from_ref(self), |items| &items.listed)
     }
 
+    /// `self` as a function that is given `arguments` ahead of any others.
+    pub fn bound(self, mut arguments: Items<'a>) -> Self {
+        arguments.listed.insert(0, self);
+        match arguments.into() {
+            Self::List(items) => Self::Bound(items),
+            other => other,
+        }
+    }
+
+    /// `self` as a member of `receiver`.
+    pub fn on(self, receiver: &Self) -> Self {
+        match self {
+            Self::Function(_) => self.bound(Items::named([("this", receiver.clone())])),
+            other => other,
+        }
+    }
+
+    pub fn is_function(&self) -> bool {
+        matches!(self, Self::Function(_) | Self::Bound(_))
+    }
+
     pub fn is_text(&self) -> bool {
         matches!(self, Self::Text(_) | Self::File(_))
     }
@@ -108,7 +145,7 @@ impl<'a> Value<'a> {
     pub fn size(&self) -> usize {
         match self {
             Self::Text(texts) | Self::File(texts) => texts.iter().map(|text| text.len() + 1).sum(),
-            Self::List(items) => items.size,
+            Self::List(items) | Self::Bound(items) => items.size,
             _ => 1,
         }
     }
@@ -144,7 +181,13 @@ impl<'a> Value<'a> {
                     let cell = |row: &Self| row.members().get(index).cloned().unwrap_or_default();
                     Self::Text(Self::list(rows.iter().map(cell)).choices())
                 };
-                Self::list((0..first.listed.len().min(NESTING)).map(column))
+                let field = |(name, _): &(&'a str, Self)| {
+                    let cell =
+                        |row: &Self| row.items().and_then(|it| it.get(name)).unwrap_or_default();
+                    (*name, Self::Text(Self::list(rows.iter().map(cell)).choices()))
+                };
+                let listed = (0..first.listed.len().min(NESTING)).map(column).collect();
+                Items { listed, ..Items::named(first.named.iter().take(NESTING).map(field)) }.into()
             }
             Some(_) => Self::Text(self.choices()),
         }
@@ -153,7 +196,11 @@ impl<'a> Value<'a> {
 
 impl<'a> From<Items<'a>> for Value<'a> {
     fn from(mut items: Items<'a>) -> Self {
-        let depth = items.values().filter_map(Self::items).map(|inner| inner.depth).max();
+        let depth_of = |value: &Self| match value {
+            Self::List(inner) | Self::Bound(inner) => inner.depth,
+            _ => 0,
+        };
+        let depth = items.values().map(depth_of).max();
         items.depth = depth.unwrap_or(0) + 1;
         items.size = items.values().map(Self::size).fold(1, usize::saturating_add);
         if items.depth > NESTING { Self::Unknown } else { Self::List(Rc::new(items)) }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::{
     action::{Command, Flag},
-    catalog::{Opt, Program, Role, Takes},
+    catalog::{Git, Handler, Opt, Program, Role, Takes},
     text::Text,
 };
 
@@ -57,6 +57,8 @@ pub struct Parsed<'a> {
     pub dashes: Option<usize>,
     /// The options that have a role, each with its value or else itself.
     pub roles: SmallVec<[(Role, Arg); 1]>,
+    /// How many unknown options may or may not take the next word, where that matters.
+    pub doubts: usize,
 }
 
 impl<'a> Parsed<'a> {
@@ -96,16 +98,24 @@ impl<'a> Parsed<'a> {
     }
 }
 
-/// Reads `words` for `program`, and fills in the operands and flags of `command`.
-pub fn parse<'a>(program: &'static Program, words: &'a [Arg], command: &mut Command) -> Parsed<'a> {
+/// Reads `words` for `program`, and fills in the operands and flags of `command`. `flipped` has a
+/// bit for each doubt that is to be settled the less likely way.
+pub fn parse<'a>(
+    program: &'static Program,
+    words: &'a [Arg],
+    flipped: u32,
+    command: &mut Command,
+) -> Parsed<'a> {
     let parsed = Parsed {
         program,
         operands: SmallVec::new(),
         rest: &[],
         dashes: None,
         roles: SmallVec::new(),
+        doubts: 0,
     };
-    let mut reader = Reader { parsed, command, words, top: program, outer: SmallVec::new() };
+    let mut reader =
+        Reader { parsed, command, words, flipped, top: program, outer: SmallVec::new() };
     reader.read();
     reader.parsed
 }
@@ -115,6 +125,7 @@ struct Reader<'a, 'c> {
     command: &'c mut Command,
     /// Those not yet read.
     words: &'a [Arg],
+    flipped: u32,
     /// The program itself, whose style its subcommands share.
     top: &'static Program,
     /// The commands around this subcommand whose options still apply.
@@ -126,6 +137,21 @@ impl<'a> Reader<'a, '_> {
         while let Some((word, after)) = self.words.split_first() {
             let is_option =
                 word.text.len() > 1 && word.text.starts_with('-') && self.parsed.dashes.is_none();
+            // `cargo +nightly test` names a toolchain, and `bash +o history` switches an option off.
+            if self.top.has_plus_options
+                && word.text.starts_with('+')
+                && self.command.operands.is_empty()
+            {
+                self.words = after;
+                let value =
+                    matches!(word.text.as_str(), "+o" | "+O").then(|| self.next_word()).flatten();
+                self.command.flags.push(Flag {
+                    name: word.text.clone(),
+                    synonyms: "",
+                    value: value.map(|it| it.text),
+                });
+                continue;
+            }
             if self.parsed.program.is_verbatim
                 || self.parsed.has(Role::Module)
                 || !is_option && self.starts_rest(word)
@@ -162,22 +188,18 @@ impl<'a> Reader<'a, '_> {
         match self.parsed.role_at(self.parsed.operands.len()) {
             Role::Command | Role::Line | Role::Script => self.subcommand(word).is_none(),
             Role::AfterDashes => self.parsed.dashes.is_some(),
+            // `kubectl exec -f pod.yaml -- COMMAND` names no pod.
+            Role::Plain
+                if self.parsed.has(Role::Target)
+                    && self.parsed.program.handler == Some(Handler::Remote) =>
+            {
+                self.parsed.dashes.is_some()
+            }
             _ => false,
         }
     }
 
     fn operand(&mut self, word: &'a Arg) {
-        // `cargo +nightly test` names a toolchain, and `bash +x` switches an option off.
-        if self.top.has_plus_options
-            && word.text.starts_with('+')
-            && self.command.operands.is_empty()
-        {
-            return self.command.flags.push(Flag {
-                name: word.text.clone(),
-                synonyms: "",
-                value: None,
-            });
-        }
         self.command.operands.push(word.text.clone());
         let Some((subcommand, aliases)) = self.subcommand(word) else {
             return self.parsed.operands.push(word);
@@ -214,9 +236,13 @@ impl<'a> Reader<'a, '_> {
             .or_else(|| {
                 self.top.abbreviates.then(|| self.find(|program| program.abbreviated(name)))?
             });
+        if name == "--no-dry-run" {
+            self.command.flags.retain(|flag| flag.spellings().all(|name| name != "--dry-run"));
+            self.parsed.roles.retain(|(role, _)| *role != Role::DryRun);
+        }
         match found {
             Some(option) => self.known(name.into(), option, attached, word),
-            None => self.unknown(name.into(), attached.map(|value| value.text)),
+            None => self.unknown(name.into(), attached.map(|value| value.text), true),
         }
     }
 
@@ -232,7 +258,7 @@ impl<'a> Reader<'a, '_> {
                     .text
                     .split_once('=')
                     .map_or((&*word.text, None), |(name, value)| (name, Some(value.into())));
-                self.unknown(name.into(), value);
+                self.unknown(name.into(), value, letters.len() > 3);
                 if letters.len() > 4 || !letters.bytes().all(|byte| byte.is_ascii_alphabetic()) {
                     return;
                 }
@@ -253,7 +279,7 @@ impl<'a> Reader<'a, '_> {
                     });
                     return self.known(name, option, attached, word);
                 }
-                None if after.is_empty() => self.unknown(name, None),
+                None if after.is_empty() => self.unknown(name, None, at == 0),
                 // `head -20`, or a value that no letter of ours explains.
                 None if !letter.is_ascii_alphanumeric() => return,
                 None => self.command.flags.push(Flag { name, synonyms: "", value: None }),
@@ -269,18 +295,53 @@ impl<'a> Reader<'a, '_> {
         };
         let text = value.as_ref().map(|value| value.text.clone());
         self.command.flags.push(Flag { name, synonyms: option.names, value: text });
-        if option.role != Role::Plain {
+        // The `rm` of the BSDs takes all after its first operand for files.
+        let is_late = self.top.operands == [Role::Delete] && !self.parsed.operands.is_empty();
+        if option.role != Role::Plain && !(is_late && option.role == Role::DryRun) {
             self.parsed.roles.push((option.role, value.unwrap_or_else(|| word.with(""))));
         }
     }
 
+    /// Whether it could hide a command, a subcommand or a target if `option` took the next word or,
+    /// where it `takes_next`, did not.
+    fn matters(&self, option: &str, takes_next: bool) -> bool {
+        let program = self.parsed.program;
+        let runs = |role: &Role| matches!(role, Role::Command | Role::Line | Role::Script);
+        let has_subcommands = std::ptr::eq(program, self.top) || !program.subcommands.is_empty();
+        let has_more = takes_next || self.words.len() > 1;
+        has_more
+            && !option.ends_with(|last: char| last.is_ascii_digit())
+            && match program.handler {
+                _ if program.operands.iter().any(runs) => true,
+                Some(Handler::Transfer(_)) => option.starts_with("--"),
+                None | Some(Handler::Git(Git::Alias) | Handler::Redis) => {
+                    let is_early =
+                        self.parsed.operands.len() < if program.keeps_options { 1 } else { 3 };
+                    program.operands.is_empty()
+                        && has_subcommands
+                        && is_early
+                        && self
+                            .words
+                            .iter()
+                            .skip(usize::from(!takes_next))
+                            .any(|it| !it.text.starts_with('-'))
+                }
+                Some(_) => false,
+            }
+    }
+
     /// The next word may be this option's value. Unless the program's options mostly take one, it
     /// is an operand as well.
-    fn unknown(&mut self, name: Text, attached: Option<Text>) {
+    fn unknown(&mut self, name: Text, attached: Option<Text>, is_alone: bool) {
         let next =
             self.words.first().filter(|next| attached.is_none() && !next.text.starts_with('-'));
         let is_value = self.top.is_greedy && name.starts_with("--") && !name.starts_with("--no-");
-        if next.is_some_and(|next| is_value && self.subcommand(next).is_none()) {
+        let mut takes_next = next.is_some_and(|next| is_value && self.subcommand(next).is_none());
+        if next.is_some() && is_alone && self.matters(&name, takes_next) {
+            takes_next ^= self.flipped >> self.parsed.doubts.min(31) & 1 == 1;
+            self.parsed.doubts += 1;
+        }
+        if takes_next {
             self.words.split_off_first();
         }
         let is_listed = !self.top.options.is_empty() && !is_value && !name.starts_with("--");

@@ -1,7 +1,7 @@
 //! Who gets to see what each command prints, and what it is given.
 
 use crate::{
-    action::Command,
+    action::{Command, Reading},
     catalog::{self, Relay},
     stakes::Audience,
 };
@@ -57,7 +57,7 @@ pub fn follow_output(commands: &mut [Command], outlets: &[Outlet]) {
             Relay::Takes if !is_loaded => Audience::Program,
             Relay::Hides | Relay::Loads | Relay::Takes => Audience::Nobody,
         };
-        for &from in &command.from {
+        for &from in command.from.iter().filter(|_| command.reading == Reading::Plain) {
             taken[from] = taken[from].max(command.input);
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{input::Run, scope::FOLDER, state::Sink};
 use crate::{
-    action::{Checkout, Flag, Head, Kind, Repository},
+    action::{Checkout, Flag, Head, Kind, Reading, Repository},
     host, limits,
     stakes::{Discard, Work},
     text::Text,
@@ -13,7 +13,7 @@ use crate::{
 impl Sink<'_> {
     /// Notes that the command of `run` checks out `head`, or only may unless `is_certain`.
     pub fn check_out(&mut self, run: &Run<'_>, head: Head, is_certain: bool) {
-        if !self.frame.remote {
+        if !self.frame.remote && self.frame.reading == Reading::Plain {
             // A description may add to what is judged, but never take the place of anything.
             let is_certain = is_certain && !self.frame.is_described;
             let (command, from) = (run.index, self.effects.actions.len());

@@ -195,7 +195,7 @@ pub fn is_unknown(code: &str) -> bool {
 }
 
 /// The language that a script's `#!` line names. Without one, the shell runs it.
-fn notation_of(script: &str) -> Notation {
+pub fn notation_of(script: &str) -> Notation {
     let Some(line) = script.lines().next().and_then(|line| line.strip_prefix("#!")) else {
         return Notation::Shell;
     };

@@ -5,6 +5,7 @@ use smallvec::smallvec;
 use super::{
     arguments::{self, Arg, span},
     budget::Limit,
+    frame::Frame,
     input::{Invocation, Run},
     scoped::Scoped,
     state::Sink,
@@ -12,7 +13,7 @@ use super::{
     stream::Stream,
 };
 use crate::{
-    action::{Action, Command, Kind, cause},
+    action::{Action, Command, Kind, Reading, cause},
     catalog::{self, Handler, Program, Role},
     limits,
     lower::names::is_plain_variable,
@@ -28,11 +29,19 @@ impl Sink<'_> {
         };
         let path = name.text.contains('/').then(|| self.resolve(&name.text));
         if !path::file_name(&name.text).contains(UNKNOWN) {
+            self.in_lower_case(invocation);
             return self
                 .invoke_as(invocation, path.clone(), |this, run| this.executable(&path?, run));
         }
         self.invoke_as(invocation, path, |this, run| {
             this.opaque(cause::DYNAMIC, Some(run.index), Some(&name.range));
+            // `"$SHELL" -c CODE` is most likely a shell.
+            if let [option, code, ..] = others
+                && matches!(option.text.as_str(), "-c" | "-lc" | "-ic" | "-ec")
+            {
+                let guess = Frame { is_guess: true, is_inner: true, ..this.frame };
+                return Some(this.within(guess, |this| this.run_line(code, run)));
+            }
             // `$SUDO rm x` runs `rm` whether the variable is empty or names a wrapper.
             let is_known = |next: &Arg| catalog::program(path::file_name(&next.text)).is_some();
             (name.text == "\0" && others.first().is_some_and(is_known))
@@ -47,17 +56,12 @@ impl Sink<'_> {
         path: Option<Text>,
         open: impl FnOnce(&mut Self, &Run<'_>) -> Option<Outcome>,
     ) -> Outcome {
-        let Some(run) = self.record(invocation, path) else { return Outcome::default() };
-        self.readers.described(self, &run);
-        // On another machine, the folder and variables are set up there.
-        let is_away = matches!(run.program.handler, Some(Handler::Remote | Handler::Container));
-        let is_relocated = !is_away && (run.has(Role::Folder) || run.has(Role::Env));
-        let inner = match run.has(Role::DryRun) {
-            true => None,
-            false if is_relocated => self.relocated(&run),
-            false => self.follow(&run),
-        };
+        let Some(run) = self.record(invocation, path.clone(), 0) else { return Outcome::default() };
+        let inner = self.carry_out(&run);
         let inner = open(self, &run).or(inner);
+        if run.doubts > 0 && self.frame.reading == Reading::Plain {
+            self.with_other_options(&run, path);
+        }
         let is_reliable = run.program.is_reliable;
         let is_silent = self.loaders.last() == Some(&run.index) && inner.is_none();
         let mut ran = inner.unwrap_or_else(|| {
@@ -77,7 +81,24 @@ impl Sink<'_> {
         ran
     }
 
-    fn record<'a>(&mut self, invocation: Invocation<'a>, path: Option<Text>) -> Option<Run<'a>> {
+    pub(super) fn carry_out(&mut self, run: &Run<'_>) -> Option<Outcome> {
+        self.readers.described(self, run);
+        // On another machine, the folder and variables are set up there.
+        let is_away = matches!(run.program.handler, Some(Handler::Remote | Handler::Container));
+        let is_relocated = !is_away && (run.has(Role::Folder) || run.has(Role::Env));
+        match run.has(Role::DryRun) {
+            true => None,
+            false if is_relocated => self.relocated(run),
+            false => self.follow(run),
+        }
+    }
+
+    pub(super) fn record<'a>(
+        &mut self,
+        invocation: Invocation<'a>,
+        path: Option<Text>,
+        flipped: u32,
+    ) -> Option<Run<'a>> {
         let (name, words) = invocation.words.split_first()?;
         // WSL runs Windows programs under their full names.
         let program = path::file_name(&name.text).trim_end_matches(".exe");
@@ -86,6 +107,7 @@ impl Sink<'_> {
             path,
             env: self.scope.environment(),
             via: self.frame.via,
+            reading: self.frame.reading,
             variables: invocation.variables.to_vec(),
             from: invocation.from.iter().chain(&invocation.input.from).copied().collect(),
             ..Command::default()
@@ -103,6 +125,7 @@ impl Sink<'_> {
         let parsed = arguments::parse(
             catalog::program(program).unwrap_or(&Program::UNKNOWN),
             words,
+            flipped,
             &mut command,
         );
         let index = self.effects.commands.len();
@@ -159,6 +182,11 @@ impl Sink<'_> {
         }
     }
 
+    /// Follows `run` as a command that has `handler` would be.
+    pub fn follow_as(&mut self, handler: Handler, run: &Run<'_>) -> Option<Outcome> {
+        self.readers.program(self, handler, run)
+    }
+
     /// The effect that a word has by its role alone.
     fn touch(&mut self, role: Role, word: &Arg, run: &Run<'_>) {
         let is_edited = run.has(Role::InPlace);
@@ -180,13 +208,15 @@ impl Sink<'_> {
             return Some(self.run_words(&[std::slice::from_ref(program), run.rest].concat(), run));
         }
         let mut ran = None;
-        for line in run.values(Role::Line) {
+        for line in run.values(Role::Line).chain(run.all(Role::EachLine)) {
             ran = Some(self.run_line(line, run));
         }
         match run.role_at(run.operands.len()) {
             _ if run.rest.is_empty() => ran,
             Role::Line => Some(self.run_line(&Arg::joined(run.rest), run)),
             Role::Command | Role::AfterDashes => Some(self.run_words(run.rest, run)),
+            // An option has taken the place of the operand before the command.
+            Role::Plain if run.dashes.is_some() => Some(self.run_words(run.rest, run)),
             _ => ran,
         }
     }

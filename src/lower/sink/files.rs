@@ -54,7 +54,8 @@ impl Sink<'_> {
         }
         let action =
             Action { is_pattern: arg.is_pattern, ..self.path_action(path, &access, &arg.range) };
-        push_with_implied(self, action, arg, &access);
+        push_with_implied(self, action.clone(), arg, &access);
+        self.under_other_names(&action);
     }
 
     /// Whether an action of `kind` may find more below `path`. A delete stops at a link.

@@ -1,6 +1,7 @@
 //! What holds for all the code at one point of a call.
 
 use super::audience::Outlet;
+use crate::action::Reading;
 
 /// Where the code that is being followed stands.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,6 +21,9 @@ pub struct Frame {
     pub remote: bool,
     /// It is in a script that was on the disk before the call.
     pub from_disk: bool,
+    /// It is in a recipe, an imported module or an MCP tool.
+    pub is_inner: bool,
+    pub reading: Reading,
     /// It is a guess at what some code may run, in which a syntax error says nothing.
     pub is_guess: bool,
     /// It stems from a `describe`.

@@ -278,8 +278,12 @@ fn imply_guarded_matches(sink: &mut Sink<'_>, action: &Action, has_classes: bool
         }
         None => {
             let depth = |path: &str| path.matches('/').count();
-            let guarded = guarded_below(sink, action, &action.subject).into_iter();
-            let guarded = guarded.map(|(path, _)| path);
+            let glob = name.glob.as_ref().filter(|_| name.text.contains(['?', '[']));
+            let widened = glob.map(|_| format_compact!("{folder}/{WILD}"));
+            let guarded = guarded_below(sink, action, widened.as_ref().unwrap_or(&action.subject));
+            let fits =
+                |path: &Text| glob.is_none_or(|glob| glob_matches(glob, path::file_name(path)));
+            let guarded = guarded.into_iter().map(|(path, _)| path).filter(fits);
             paths.extend(guarded.filter(|path| depth(path) == depth(&action.subject)));
         }
     }
@@ -319,7 +323,8 @@ fn guarded_at_any_depth(
     };
     let guarded = guarded_below(sink, action, top).into_iter();
     let found = guarded.filter_map(|(path, is_tree)| match is_tree {
-        true => (!is_broad).then(|| format_compact!("{path}/{DEEP}/{}", name.text)),
+        true => (!is_broad && may_exist(sink, &path))
+            .then(|| format_compact!("{path}/{DEEP}/{}", name.text)),
         false => {
             (!is_vague && fits(path::file_name(&path)) && may_exist(sink, &path)).then_some(path)
         }

@@ -24,6 +24,7 @@ mod frame;
 mod implied;
 mod input;
 mod overlay;
+mod readings;
 mod scope;
 mod scoped;
 mod search;
@@ -38,7 +39,7 @@ pub(super) use self::{
     arguments::{Arg, Args, span},
     audience::Outlet,
     budget::{Limit, Shapes},
-    code::is_unknown,
+    code::{is_unknown, notation_of},
     frame::Frame,
     input::{Dialect, Invocation, Run, Source},
     scope::{Binding, Changes, Function, POSITIONAL, Value},
@@ -47,5 +48,6 @@ pub(super) use self::{
     state::{Readers, Sink},
     status::{Blame, Outcome},
     stream::{Commands, Stream, unknown},
+    wildcards::files_named,
 };
 pub(crate) use state::Guarded;

@@ -172,6 +172,7 @@ pub trait Scoped<'a>: Sized {
         if sink.spend(sink.written.len() + sink.disk.edits.len()) {
             let files = (sink.written.clone(), sink.disk.edits.clone());
             let (links, attribution) = (sink.links.len(), sink.effects.attribution.clone());
+            let (moves, loaders) = (sink.moves.len(), sink.loaders.len());
             let reading = |this: &mut Self| {
                 this.within(frame, &mut work);
                 Outcome::default()
@@ -180,6 +181,8 @@ pub trait Scoped<'a>: Sized {
             let sink = self.sink();
             (sink.written, sink.disk.edits) = files;
             sink.links.truncate(links);
+            sink.moves.truncate(moves);
+            sink.loaders.truncate(loaders);
             sink.effects.attribution = attribution;
         }
         if is_outermost {

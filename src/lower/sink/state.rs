@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{
@@ -103,6 +103,10 @@ pub struct Sink<'a> {
     pub(super) written: FxHashMap<Text, Stream>,
     /// The symbolic links that the call has made, with their targets.
     pub(super) links: Vec<(Text, Text)>,
+    /// Each path that the call has moved something to, and where from.
+    pub moves: Vec<(Text, Text)>,
+    /// The folder and words of each task runner that a recipe has started.
+    pub started: FxHashSet<Vec<Text>>,
     /// The files that a test has shown not to be there, for the code that is being followed.
     pub absent: Vec<Text>,
     /// Where each command's output goes.
@@ -150,6 +154,8 @@ impl<'a> Sink<'a> {
             functions: Vec::new(),
             written: FxHashMap::default(),
             links: Vec::new(),
+            moves: Vec::new(),
+            started: FxHashSet::default(),
             absent: Vec::new(),
             outlets: SmallVec::new(),
             loaders: SmallVec::new(),
@@ -275,6 +281,8 @@ impl<'a> Sink<'a> {
             origin: self.origin(range),
             remote: self.frame.remote,
             scripted: self.frame.from_disk,
+            inner: self.frame.is_inner,
+            reading: self.frame.reading,
             untrusted: self.frame.untrusted,
             ..Action::new(kind, subject)
         }

@@ -93,9 +93,12 @@ fn list<'a>(words: &mut Words<'a>, holds: Holds) -> Option<List<'a>> {
     let starts: fn(Token) -> bool = match holds {
         Holds::Statements => return None,
         Holds::Kinds | Holds::Patterns | Holds::ClauseNames => |_| true,
-        Holds::Effects => {
-            |token| matches!(token, Token::Close | Token::Kind(_) | Token::Field(Field::Content))
-        }
+        Holds::Effects => |token| {
+            matches!(
+                token,
+                Token::Close | Token::Kind(_) | Token::Field(Field::Content) | Token::Value
+            )
+        },
         Holds::Given => {
             |token| token.starts_condition() || matches!(token, Token::Close | Token::File)
         }

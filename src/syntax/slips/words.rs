@@ -17,7 +17,7 @@ const KEYWORDS: &str = "pass warn ask block match table include anchor require d
     recursive unresolved remote scripted attributed tagged seen \
     removes method variable recoverable unrecoverable replaces appends redirected shown captured unfiltered \
     label tag because instead try incident intent gap owner catches spares misses remember forget \
-    on run success failure refusal call given file optional program operands";
+    on run success failure refusal call given file optional program operands value";
 
 /// Words from elsewhere, and what to type instead.
 const HABITS: &[(&str, &str)] = &[
@@ -123,10 +123,12 @@ fn fits(slip: &Slip<'_>, token: Token) -> bool {
     match (slip.list(), slip.back(1)) {
         (Some(Holds::Kinds), _) => matches!(token, T::Kind(_)),
         (Some(Holds::ClauseNames), _) => token.starts_clause(),
-        (Some(Holds::Effects), Some(T::Kind(_) | T::Field(_))) => {
+        (Some(Holds::Effects), Some(T::Kind(_) | T::Field(_) | T::Value)) => {
             matches!(token, T::Operands | T::Keyed(Keyed::Flag | Keyed::Input))
         }
-        (Some(Holds::Effects), _) => matches!(token, T::Kind(_) | T::Field(Field::Content)),
+        (Some(Holds::Effects), _) => {
+            matches!(token, T::Kind(_) | T::Field(Field::Content) | T::Value)
+        }
         (Some(_), _) => {
             matches!(
                 token,
