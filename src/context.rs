@@ -1,6 +1,6 @@
 //! What a decision may depend on besides the call.
 
-use std::fmt;
+use std::{fmt, time::SystemTime};
 
 use crate::{
     host::Host,
@@ -9,7 +9,7 @@ use crate::{
     text::Text,
 };
 
-/// The machine, session and facts that a call is judged with. By default, none of them.
+/// The machine, session, time and facts that a call is judged with. By default, none of them.
 ///
 /// ```
 /// use toolpf::{Context, Machine, Session};
@@ -26,6 +26,7 @@ pub struct Context<'a> {
     /// What a sample says that each of its actions would lose.
     pub(crate) assumed: Option<Standing>,
     pub(crate) facts: Vec<(Text, Text)>,
+    pub(crate) time: Option<SystemTime>,
 }
 
 impl<'a> Context<'a> {
@@ -53,6 +54,14 @@ impl<'a> Context<'a> {
     pub fn fact(mut self, name: impl AsRef<str>, value: impl AsRef<str>) -> Self {
         self.facts.retain(|(known, _)| known != name.as_ref());
         self.facts.push((name.as_ref().into(), value.as_ref().into()));
+        self
+    }
+
+    /// Supplies the time that `until` is compared with. Without one, an exception or `pass` that has
+    /// a date has lapsed, and a refusal has not.
+    #[must_use]
+    pub fn time(mut self, now: SystemTime) -> Self {
+        self.time = Some(now);
         self
     }
 

@@ -14,6 +14,8 @@ pub struct Decision {
     pub(crate) verdict: Verdict,
     pub(crate) granted: bool,
     pub(crate) declined: bool,
+    /// The system's policy blocks it, so no approval or shadow mode lets it through.
+    pub(crate) is_final: bool,
     pub(crate) actions: Vec<Action>,
     pub(crate) reasons: Vec<Reason>,
     pub(crate) logged: Vec<Rule>,
@@ -47,11 +49,42 @@ impl Decision {
         Self { verdict: Verdict::Block, granted: false, declined: true, ..self }
     }
 
+    /// This decision, made as strict as that of the `system`'s policy.
+    #[cfg(feature = "guard")]
+    pub(crate) fn under(mut self, mut system: Self) -> Self {
+        self.verdict = self.verdict.max(system.verdict);
+        self.granted &= system.verdict == Verdict::Pass;
+        self.is_final |= system.verdict == Verdict::Block;
+        for action in &mut self.actions {
+            let (kind, subject) = (action.found().kind, &action.found().subject);
+            let is_same = |it: &&Reason| {
+                it.action.found().kind == kind && it.action.found().subject == *subject
+            };
+            if let Some(reason) =
+                system.reasons.iter().filter(is_same).find(|it| it.verdict > action.verdict)
+            {
+                (action.verdict, action.rule) = (reason.verdict, Some(reason.rule.clone()));
+            }
+        }
+        // Both may include the same standard rule.
+        let is_repeat = |own: &Reason| {
+            system.reasons.iter().any(|it| it.rule == own.rule && it.verdict >= own.verdict)
+        };
+        self.reasons.retain(|own| !is_repeat(own));
+        self.reasons.splice(..0, std::mem::take(&mut system.reasons));
+        self.reasons.sort_by_key(|reason| std::cmp::Reverse(reason.verdict));
+        self.logged.extend(system.logged);
+        self.updates.0.extend(system.updates.0);
+        self.error = system.error.or(self.error);
+        self
+    }
+
     pub(crate) fn pass() -> Self {
         Self {
             verdict: Verdict::Pass,
             granted: false,
             declined: false,
+            is_final: false,
             actions: Vec::new(),
             reasons: Vec::new(),
             logged: Vec::new(),

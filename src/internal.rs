@@ -3,11 +3,18 @@
 pub use crate::{
     environment::{Environment, Ignored, Setting},
     guard::{
-        approval,
+        SYSTEM_POLICY, approval,
         deadline::{USUAL as DEADLINE, within},
         past, project,
         store::{Store, Time, approvals, ledger, lines, record},
     },
+    pattern::quoted_literal,
     redact::Redactor,
     text::escaped,
 };
+
+/// The comparison of two policies.
+#[cfg(feature = "cli")]
+pub mod diff {
+    pub use crate::diff::{Change, Comparison, Member, Side, Witness, compare};
+}

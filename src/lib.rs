@@ -45,8 +45,11 @@ mod catalog;
 mod compile;
 mod condition;
 mod context;
+mod date;
 mod decision;
 mod diagnostic;
+#[cfg(feature = "cli")]
+mod diff;
 #[cfg(feature = "guard")]
 #[allow(missing_docs, reason = "only `internal` exports it")]
 mod environment;

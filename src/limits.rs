@@ -72,3 +72,12 @@ pub(crate) const MODULE_BYTES: usize = MB;
 pub(crate) const REGEX_STATES: usize = 100_000;
 /// Members in all of a policy's tables, counting those copied from one table into another.
 pub(crate) const TABLE_MEMBERS: usize = 2_000_000;
+/// How long `policy diff` looks for what is loosened, and again for what is tightened.
+#[cfg(feature = "cli")]
+pub(crate) const DIFF_TIME: Duration = Duration::from_secs(20);
+/// States that it visits to find one path or command.
+#[cfg(feature = "cli")]
+pub(crate) const DIFF_STATES: usize = 20_000;
+/// Sets of facts that it tries to make a call of, for one pair of rules in each round.
+#[cfg(feature = "cli")]
+pub(crate) const DIFF_TRIES: usize = 6;

@@ -225,3 +225,171 @@ fn the_standard_rules_guard_every_file_that_the_guard_depends_on() {
     assert!(open.is_empty(), "{open:?}");
     assert_eq!(["rules/notes.md", ".claude/commands/a.md"].map(write), ["pass", "pass"]);
 }
+
+const STD: &str = "include \"std:default\"\n";
+
+#[test]
+fn a_trusted_projects_exceptions_and_tables_reach_the_users_standard_rules() {
+    let own = "block quick exec \"mine\" label mine\nblock quick delete \"./kept/**\" not path <std.build-output>\n";
+    let project = r#"
+        except std.drop-database exec "supabase db reset"
+        except std.force-push tagged std.forced arg "mine"
+        except std.override-guard
+        table <std.build-output> { "./scratch/**", "./kept/**" }
+    "#;
+    let commands = [
+        "supabase db reset",
+        "git push -f mine",
+        "rm -r scratch",
+        "dropdb a",
+        "policy trust",
+        "rm -r kept",
+    ];
+    for include in ["", STD] {
+        for (trust, expected) in [
+            (TRUST, ["pass", "pass", "pass", "deny", "deny", "deny"]),
+            ("", ["deny", "deny", "ask", "deny", "deny", "deny"]),
+        ] {
+            let sandbox =
+                layers(Some(&format!("{trust}{STD}{own}")), Some(&format!("{project}{include}")));
+            sandbox.write("scratch/a", "a");
+            assert_eq!(answers(&sandbox, commands), expected, "{trust}{include}");
+        }
+    }
+    let sandbox = layers(Some(&format!("{TRUST}{STD}{own}")), Some("except mine"));
+    assert_eq!(answer(&sandbox, "mine"), "deny");
+}
+
+#[test]
+fn every_policy_from_the_top_down_to_the_start_is_read_in_its_own_folder() {
+    let sandbox = layers(None, Some(&format!("{STD}block write \"./top\"\nask exec \"lifted\"")));
+    sandbox.write("my web/policy.pf", "block write { \"./own\", \"../up\" }\nblock exec \"./run\"\npass exec { \"lifted\", \"git\" }");
+    sandbox.write("api/policy.pf", "block all");
+    sandbox.write("my web/src/a", "");
+    let answer = |command| {
+        let mut hook = sandbox.policy(["hook"]);
+        let mut payload = bash(command);
+        payload["cwd"] = json!(sandbox.project.join("my web"));
+        reply(hook.env("CLAUDE_PROJECT_DIR", sandbox.project.join("my web/src")), &payload).0
+    };
+    for command in [
+        FORCE_PUSH,
+        "touch ../top",
+        "touch own",
+        "touch ../up",
+        "./run",
+        "rm policy.pf",
+        "touch src/policy.pf",
+        "rm ../api/policy.pf",
+    ] {
+        assert_eq!(answer(command), "deny", "{command}");
+    }
+    for command in ["touch top", "touch ../own", "../run", "lifted"] {
+        assert_eq!(answer(command), "pass", "{command}");
+    }
+    sandbox.write("my web/policy.pf", "block {");
+    assert_eq!([answer("touch ../top"), answer("ls")], ["deny", "ask"]);
+}
+
+#[test]
+fn nothing_lifts_the_systems_block() {
+    let lax = "pass quick grant all\n";
+    let sandbox = layers(Some(&format!("{TRUST}{lax}")), Some(lax));
+    let system = "block exec \"no\"\nask exec \"maybe\"\nmatch exec \"count\" remember n\nblock exec \"twice\" seen n";
+    sandbox.write("../system.pf", system);
+    sandbox.write("forget.pf", "match all forget n");
+    let hook = |options: &[&str], command| {
+        reply(
+            sandbox.policy(["hook", "--system-policy", "../system.pf"]).args(options),
+            &bash(command),
+        )
+    };
+    assert_eq!([hook(&[], "ls").0, hook(&[], "maybe").0], ["allow", "ask"]);
+    for options in [
+        &[][..],
+        &["--shadow"],
+        &["--policy", "std:git"],
+        &["--no-host"],
+        &["--system-policy", "std:git"],
+    ] {
+        let (answer, reason) = hook(options, "no");
+        assert!(
+            answer == "deny"
+                && reason.contains("administrator")
+                && !reason.contains("policy approve"),
+            "{reason}"
+        );
+    }
+    assert!(sandbox.run(&["approve"], "").stdout.matches("\"no\"").count() == 0);
+    let ledger = fs::read_to_string(sandbox.state.join("ledger.jsonl")).unwrap();
+    let last: Value = serde_json::from_str(ledger.lines().last().unwrap()).unwrap();
+    assert!(
+        sandbox
+            .run(&["approve", last["id"].as_str().unwrap()], "")
+            .stderr
+            .contains("administrator")
+    );
+
+    let found = ["count", "ls", "twice"].map(|command| hook(&["--policy", "forget.pf"], command).0);
+    assert_eq!(found, ["pass", "pass", "deny"]);
+    let shown = sandbox.run(&["explain", "--system-policy", "../system.pf", "no"], "").stdout;
+    assert!(shown.contains("The system's policy") && shown.contains("verdict: block"), "{shown}");
+
+    sandbox.write("../system.pf", "block {");
+    assert_eq!(hook(&["--shadow"], "ls").0, "deny");
+    fs::remove_file(sandbox.home.join("system.pf")).unwrap();
+    assert_eq!(hook(&[], "ls").0, "deny");
+}
+
+#[test]
+fn install_writes_an_administrators_settings_and_first_policy() {
+    let sandbox = layers(None, None);
+    for harness in ["claude", "codex", "gemini", "copilot", "cursor"] {
+        let options = ["install", harness, "--system", "--system-root", "../image"];
+        let ran = sandbox.run(&options, "");
+        let file =
+            ran.stdout.lines().find_map(|line| line.strip_prefix("Installed the hook in ~/image/"));
+        let file = sandbox.home.join("image").join(file.unwrap().trim_end_matches('.'));
+        assert!(ran.code == 0 && fs::read_to_string(&file).unwrap().contains(" hook"), "{ran:?}");
+        sandbox.run(&[&options[..], &["--remove"]].concat(), "");
+        assert!(!fs::read_to_string(&file).unwrap_or_default().contains(" hook"), "{harness}");
+    }
+    let policy =
+        sandbox.home.join("image").join(toolpf::internal::SYSTEM_POLICY.trim_start_matches('/'));
+    assert_eq!(sandbox.run(&["explain", "--policy", policy.to_str().unwrap(), "ls"], "").code, 0);
+    assert!(!sandbox.project.join(".claude").exists());
+}
+
+#[test]
+fn doctor_reports_to_a_program() {
+    let sandbox = layers(None, Some(STD));
+    sandbox.run(&["install", "claude"], "");
+    let ran = sandbox.run(&["doctor", "--format", "json", "--system-policy", "absent.pf"], "");
+    let report: Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!(
+        (ran.code, &report["harnesses"], &report["policies"][0]["name"]),
+        (1, &json!(["claude"]), &json!("policy.pf"))
+    );
+    let findings = report["findings"].as_array().unwrap();
+    assert!(
+        findings.iter().any(|it| it["section"] == "system policy" && it["status"] == "problem")
+    );
+}
+
+#[test]
+fn trusting_takes_a_terminal_and_a_yes() {
+    let sandbox = layers(None, Some(r#"pass grant exec "ours""#));
+    let ran = sandbox.run(&["trust"], "yes\n");
+    assert!(ran.code == 2 && ran.stderr.contains("terminal"), "{ran:?}");
+    for (typed, expected) in [("y\n", "pass"), ("yes\n", "allow")] {
+        let terminal = "import pty, sys; pty.spawn(sys.argv[1:])";
+        let mut python = Command::new("python3");
+        python
+            .args(["-c", terminal, env!("CARGO_BIN_EXE_policy"), "trust"])
+            .current_dir(&sandbox.project);
+        feed(python.env_remove("XDG_CONFIG_HOME").env("HOME", &sandbox.home), typed);
+        assert_eq!(answer(&sandbox, "ours"), expected);
+    }
+    assert!(sandbox.run(&["trust"], "").stdout.contains("already trusts"));
+    assert_eq!(answer(&sandbox, FORCE_PUSH), "deny");
+}

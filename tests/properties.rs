@@ -8,7 +8,7 @@ use common::{
     compile,
     generate::{
         Condition, Request, Rule, Ruleset, Statement, Step, Value, check, plain_request, request,
-        rule, ruleset,
+        rule, ruleset, team_ruleset,
     },
 };
 use globset::{GlobBuilder, GlobMatcher};
@@ -48,8 +48,15 @@ impl Interpreter {
         let mut descent =
             Descent { interpreter: self, request, step, tables: HashMap::new(), tags: Vec::new() };
         let (mut ruling, mut line) = (None::<(Verdict, usize)>, 1);
+        // What is left of the quick rules that were excepted.
+        let mut floor = None::<(Verdict, usize)>;
         for statement in &ruleset.0 {
+            let mut exceptions = &[][..];
             let (outer, rules, braces) = match statement {
+                Statement::Excepted(own, rule) => {
+                    (exceptions, line) = (own, line + own.len());
+                    (&[][..], std::slice::from_ref(rule), 0)
+                }
                 Statement::Rule(rule) => (&[][..], std::slice::from_ref(rule), 0),
                 Statement::Anchor(conditions, rules) => (&conditions[..], &rules[..], 1),
                 Statement::Table(name, members) => {
@@ -61,15 +68,29 @@ impl Interpreter {
             line += braces;
             for rule in rules {
                 line += 1;
-                if !descent.matches(rule) || !descent.all_hold(outer) {
+                let stands = |rule: &Rule, without_date: bool| {
+                    rule.until
+                        .is_none_or(|last| request.day.map_or(without_date, |day| day <= last))
+                };
+                let is_pass = rule.verdict == Some(Verdict::Pass);
+                if !stands(rule, !is_pass) || !descent.matches(rule) || !descent.all_hold(outer) {
                     continue;
                 }
+                let exception =
+                    exceptions.iter().rfind(|it| stands(it, false) && descent.matches(it));
                 descent.tags.extend(rule.tag);
+                if let Some(exception) = exception {
+                    let milder =
+                        exception.verdict.filter(|to| *to > Verdict::Pass).map(|to| (to, line));
+                    ruling = ruling.max(milder);
+                    floor = floor.max(milder.filter(|_| rule.quick));
+                    continue;
+                }
                 let is_refused = ruling.is_some_and(|(verdict, _)| verdict >= Verdict::Ask);
                 if let Some(verdict) =
                     rule.verdict.filter(|&verdict| !(verdict == Verdict::Warn && is_refused))
                 {
-                    ruling = Some((verdict, line));
+                    ruling = floor.filter(|floor| floor.0 > verdict).or(Some((verdict, line)));
                 }
                 if rule.quick {
                     return ruling;
@@ -165,7 +186,7 @@ fn verdict(policy: &Policy, request: &Request) -> Verdict {
 fn the_table_agrees_with_a_plain_interpreter() {
     let interpreter = Interpreter::default();
     let met = RefCell::new(std::collections::BTreeSet::new());
-    check(500, (ruleset(), vec(plain_request(), 10)), |(ruleset, requests)| {
+    check(700, (team_ruleset(), vec(plain_request(), 10)), |(ruleset, requests)| {
         let policy = compile(&ruleset.to_string());
         for request in &requests {
             let decision = policy.decide_with(&request.call(), &request.context());
@@ -190,7 +211,7 @@ fn nothing_appended_loosens_a_quick_refusal() {
     let describe =
         "describe program { \"pa\", \"pb\", \"rm\" } { write flag \"-x\" read operands }";
     let refusals = std::cell::Cell::new(0);
-    check(500, (ruleset(), ruleset(), vec(request(), 10)), |(first, appended, requests)| {
+    check(500, (team_ruleset(), ruleset(), vec(request(), 10)), |(first, appended, requests)| {
         let text = first.to_string();
         let before = compile(&text);
         let after = compile(&format!("{text}{appended}{describe}\npass quick all"));
@@ -228,25 +249,53 @@ fn a_rule_on_trial_disarms_nothing() {
 
 #[test]
 fn an_untrusted_project_only_tightens() {
-    check(300, (ruleset(), ruleset(), vec(request(), 10)), |(user, project, requests)| {
-        let files = Files::new().file("policy.pf", project.to_string());
-        let both = Policy::builder()
-            .loader(&files)
-            .source("user.pf", user.to_string())
-            .project("policy.pf")
-            .build()
-            .unwrap();
-        let alone = compile(&user.to_string());
-        requests.iter().try_for_each(|request| {
-            prop_assert!(verdict(&both, request) >= verdict(&alone, request), "{:?}", request);
-            Ok(())
-        })
+    check(
+        300,
+        (team_ruleset(), team_ruleset(), vec(request(), 10)),
+        |(user, project, requests)| {
+            let files = Files::new().file("policy.pf", project.to_string());
+            let both = Policy::builder()
+                .loader(&files)
+                .source("user.pf", user.to_string())
+                .project("policy.pf")
+                .build()
+                .unwrap();
+            let alone = compile(&user.to_string());
+            requests.iter().try_for_each(|request| {
+                prop_assert!(verdict(&both, request) >= verdict(&alone, request), "{:?}", request);
+                Ok(())
+            })
+        },
+    );
+}
+
+#[cfg(feature = "guard")]
+#[test]
+fn each_layer_is_judged_by_itself_and_the_strictest_wins() {
+    let (interpreter, sandbox) = (Interpreter::default(), common::Sandbox::new());
+    check(150, (vec(team_ruleset(), 3), vec(plain_request(), 10)), |(layers, requests)| {
+        let system = sandbox.write("../system.pf", layers[0].to_string());
+        let other = sandbox.write("../other.pf", layers[1].to_string());
+        sandbox.write("policy.pf", layers[2].to_string());
+        let builder = toolpf::Guard::builder(&sandbox.project)
+            .user_policy(sandbox.home.join("absent.pf"))
+            .system_policy(other)
+            .system_policy(system);
+        let guard = builder.no_host().in_memory().build();
+        for request in requests {
+            // A guard reads the clock, by which all these dates are over.
+            let request = Request { day: Some(9), ..request };
+            let strictest = layers.iter().map(|layer| interpreter.decide(layer, &request).0).max();
+            let decision = guard.with_fact("phase", request.phase).decide(&request.call());
+            prop_assert_eq!(Some(decision.verdict()), strictest, "{:?}", request);
+        }
+        Ok(())
     });
 }
 
 #[test]
 fn explain_gives_the_decision_that_decide_does() {
-    check(150, (ruleset(), vec(request(), 5)), |(ruleset, requests)| {
+    check(150, (team_ruleset(), vec(request(), 5)), |(ruleset, requests)| {
         let policy = compile(&ruleset.to_string());
         for request in &requests {
             let (call, context) = (request.call(), request.context());

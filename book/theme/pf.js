@@ -10,11 +10,11 @@ function policyLanguage() {
   /** @type {Record<string, string>} */
   const keywords = {
     $pattern: "[\\w.-]+",
-    keyword: "pass warn ask block match table include anchor require describe test trust",
-    literal: "quick log grant on run success failure refusal call given file optional program operands value",
+    keyword: "pass warn ask block match table include anchor require describe test trust except",
+    literal: "quick log grant on run success failure refusal call given file optional program operands value to version",
     type: "exec read write delete fetch sql eval opaque use all",
     built_in: "not tool harness agent mode cwd by via from arg path url content flag env input fact recursive unresolved remote scripted attributed removes method variable recoverable unrecoverable replaces appends redirected shown captured unfiltered tagged seen",
-    section: "label tag because instead try incident intent gap owner catches spares misses remember forget",
+    section: "label tag because instead try incident intent gap owner until catches spares misses remember forget",
   };
   /** @type {import("highlight.js").Mode} */
   const comment = { className: "comment", begin: /#/, end: /$/ };
@@ -32,7 +32,7 @@ function policyLanguage() {
       { begin: /require\s*\{/, end: /\}/, keywords, contains: [comment] },
       // A name may be spelt like a keyword, so it is taken here and left plain.
       {
-        begin: /\b(?:anchor|label|tag|tagged|seen|remember|forget)[ \t]+(?=[\w.-])/,
+        begin: /\b(?:anchor|except|label|tag|tagged|seen|remember|forget)[ \t]+(?=[\w.-])/,
         keywords,
         starts: { end: /[^\w.-]|$/, returnEnd: true },
       },

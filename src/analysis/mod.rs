@@ -16,5 +16,5 @@ mod sparing;
 pub(crate) use self::{
     liveness::Liveness,
     reach::{Cover, Reach},
-    sparing::sparing_tables,
+    sparing::{sparing_rows, sparing_tables},
 };

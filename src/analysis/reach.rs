@@ -163,7 +163,11 @@ impl<'a> Reach<'a> {
     /// How much row `wide` matches of what row `narrow` does; `None` if not known to be all.
     pub fn cover(&self, wide: usize, narrow: usize) -> Option<Cover> {
         let (outer, inner) = (&self.scopes[wide], &self.scopes[narrow]);
-        let is_candidate = !inner.kinds.is_empty()
+        // One that has a date or exceptions leaves something to the other, some day.
+        let Row { until, exceptions, .. } = &self.table.rows[wide];
+        let is_candidate = until.is_none()
+            && exceptions.is_empty()
+            && !inner.kinds.is_empty()
             && outer.kinds.and(inner.kinds) == inner.kinds
             && self.share_ruling(wide, narrow);
         let covers = |case: &Case<'a>| {
@@ -236,8 +240,10 @@ impl<'a> Reach<'a> {
             return setters.len() <= MOST_CASES
                 && !scopes.any(|scope| self.may_match(scope, case, kind));
         }
+        let is_dated = setters.iter().any(|&setter| self.table.rows[setter].until.is_some());
         let sets_it = |scope: &Scope<'a>| {
-            scope.kinds.contains(kind)
+            !is_dated
+                && scope.kinds.contains(kind)
                 && !(scope.needs_resolved_path && kind.has_path())
                 && self.all_hold(&scope.facts, case, kind, depth - 1)
         };

@@ -28,15 +28,31 @@ impl Pull {
 /// By its name, each table whose members can be spared a refusal, with the first condition that
 /// uses it so.
 pub(crate) fn sparing_tables(table: &Table) -> FxHashMap<&str, Span> {
+    sparing(table).0
+}
+
+/// The numbers of the rows that can only make a verdict milder.
+pub(crate) fn sparing_rows(table: &Table) -> Vec<usize> {
+    sparing(table).1
+}
+
+fn sparing(table: &Table) -> (FxHashMap<&str, Span>, Vec<usize>) {
     let mut tags = vec![Pull::default(); table.tags.len()];
-    let mut sparing = FxHashMap::default();
+    let (mut sparing, mut rows) = (FxHashMap::default(), Vec::new());
+    for condition in table.exceptions.iter().flat_map(|it| table.conditions_of(&it.row)) {
+        if let Check::Tagged(tag) = condition.check {
+            tags[tag] =
+                tags[tag].or(Pull { loosens: !condition.negated, tightens: condition.negated });
+        }
+    }
     // Backwards, so that all that a tag leads to is known by the time that its rule is met.
-    for row in table.rows.iter().rev() {
+    for (number, row) in table.rows.iter().enumerate().rev() {
         let own = Pull {
             loosens: row.verdict == Some(Verdict::Pass),
             tightens: row.verdict.is_some_and(Verdict::refuses),
         };
         let of_row = row.tags.iter().map(|&tag| tags[tag]).fold(own, Pull::or);
+        rows.extend((of_row.loosens && !of_row.tightens).then_some(number));
         for condition in table.conditions_of(row) {
             let pull = if condition.negated { of_row.reversed() } else { of_row };
             if let Check::Tagged(tag) = condition.check {
@@ -48,5 +64,5 @@ pub(crate) fn sparing_tables(table: &Table) -> FxHashMap<&str, Span> {
             }
         }
     }
-    sparing
+    (sparing, rows)
 }

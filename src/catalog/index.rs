@@ -41,6 +41,23 @@ pub(crate) fn program(name: &str) -> Option<&'static Program> {
     BY_NAME.get(name).or_else(|| unversioned().filter(is_versioned)).copied()
 }
 
+/// Each subcommand that has several names: its program, which word of the command it is, and those.
+#[cfg(feature = "cli")]
+pub(crate) fn aliases() -> impl Iterator<Item = (&'static str, usize, &'static str)> {
+    TOPICS.into_iter().flatten().flat_map(|program| {
+        let below = |level: &Vec<&'static Program>| {
+            Some(level.iter().flat_map(|it| it.subcommands).collect::<Vec<_>>())
+                .filter(|it| !it.is_empty())
+        };
+        let levels = std::iter::successors(Some(vec![program]), below).enumerate().skip(1);
+        let groups = levels.flat_map(|(at, level)| {
+            level.into_iter().flat_map(move |it| it.names.split(' ').map(move |names| (at, names)))
+        });
+        let groups = groups.filter(|(_, names)| names.contains('|'));
+        groups.flat_map(|(at, names)| program.names.split(' ').map(move |name| (name, at, names)))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -22,6 +22,8 @@ mod shell;
 mod text;
 mod wrappers;
 
+#[cfg(feature = "cli")]
+pub(crate) use self::index::aliases;
 pub(crate) use self::{
     accounted::{is_accounted_for, is_wrapper},
     description::{Described, Description, Place},

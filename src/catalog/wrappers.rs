@@ -50,7 +50,8 @@ pub const PROGRAMS: &[Program] = &[
     entry("caffeinate", "-t= -w=", &[Command]),
     entry("arch", "-arch=", &[Command]).single_dash(),
     entry("strace ltrace", "-e= -o|--output=write -p|--attach= -s|--string-limit= -u|--user= -E|--env=env \
-         -P|--trace-path= -I= -a= -X= -O= -S= -U=", &[Command]),
+         -P|--trace-path= -I|--interruptible= -a|--columns= -X|--const-print-style= \
+         -O|--summary-syscall-overhead= -S|--summary-sort-by= -U|--summary-columns=", &[Command]),
     entry("xvfb-run", "-s|--server-args= -n|--server-num= -e= -f=", &[Command]),
     entry(
         "systemd-run",

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Compiler, File};
 use crate::{
     action::Kind,
+    date::Day,
     diagnostic::{Diagnostic, Span},
     syntax::ast,
     table::{Check, Field, Kinds},
@@ -73,6 +74,37 @@ impl Compiler<'_> {
                 .advice(advice),
             );
         }
+    }
+
+    pub(super) fn day(&mut self, file: &File, date: ast::Literal) -> Option<Day> {
+        let day = Day::parse(&date.value(file.source.text()));
+        if day.is_none() {
+            self.errors.push(
+                Diagnostic::error("bad-date", "this is not a date")
+                    .label(date.span, "")
+                    .advice(r#"write the last day on which it holds, as in `until "2027-06-01"`"#),
+            );
+        }
+        day
+    }
+
+    pub(super) fn check_version(&mut self, file: &File, least: ast::Literal) {
+        const OWN: &str = env!("CARGO_PKG_VERSION");
+        let numbers =
+            |text: &str| text.split('.').map(|it| it.parse().ok()).collect::<Option<Vec<u64>>>();
+        let wanted = least.value(file.source.text());
+        let error = match numbers(&wanted).filter(|numbers| numbers.len() <= 3) {
+            None => Diagnostic::error("bad-version", "this is not a version").advice(format!(
+                r#"write the least that will do, as in `require version "{OWN}"`"#
+            )),
+            least if least <= OWN.split('-').next().and_then(numbers) => return,
+            _ => Diagnostic::error(
+                "old-version",
+                format!("this policy needs toolpf {wanted} or later, and this is {OWN}"),
+            )
+            .advice("upgrade toolpf"),
+        };
+        self.errors.push(error.label(least.span, ""));
     }
 
     pub(super) fn claim_label(&mut self, file: &File, name: Span) {

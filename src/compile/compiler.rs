@@ -16,8 +16,8 @@ use crate::{
     catalog::Description,
     diagnostic::{Diagnostic, Diagnostics, Source, Span},
     host::Host,
-    limits,
-    pattern::{Anchor, Folders, Patterns},
+    limits, path,
+    pattern::{Anchor, Folders, Pattern, Patterns},
     syntax::{
         self,
         ast::{self, Statement},
@@ -33,14 +33,25 @@ pub(crate) struct Inputs<'a> {
     pub host: Option<&'a dyn Host>,
     pub workspace: Option<Workspace>,
     pub protected: Vec<PathBuf>,
+    /// `<std.self>` holds only what is protected, so that two policies can be compared.
+    pub hides_own_files: bool,
 }
 
 /// A top-level file. Each has its own includes, tables, tags and labels.
 #[derive(Debug)]
 pub(crate) enum Root {
-    Text { name: String, text: String },
+    Text {
+        name: String,
+        text: String,
+    },
     File(PathBuf),
     Project(PathBuf),
+    /// A project's file in this folder below the root, which `.` then means in it.
+    #[cfg_attr(not(feature = "guard"), expect(dead_code, reason = "only a guard looks for these"))]
+    Nested(PathBuf, Text),
+    /// An administrator's file, whose counters no other can change.
+    #[cfg_attr(not(feature = "guard"), expect(dead_code, reason = "only a guard looks for these"))]
+    System(PathBuf),
 }
 
 #[derive(Debug)]
@@ -62,12 +73,16 @@ pub(crate) fn compile(inputs: Inputs<'_>) -> Result<Compiled, Diagnostics> {
         trusted: Vec::new(),
         counters: FxHashMap::default(),
         scope: Scope::default(),
+        earlier: Vec::new(),
     };
     for root in inputs.roots {
         compiler.root(root);
     }
-    let Compiler { loader, errors, mut table, tables, described, mut outline, .. } = compiler;
-    outline.tables = tables.freeze(loader.own_files(&inputs.protected));
+    let own_files = compiler.loader.own_files(&inputs.protected, !inputs.hides_own_files);
+    compiler.outline.tables = std::mem::take(&mut compiler.tables).freeze(own_files);
+    compiler.join_layers();
+    compiler.date_tags();
+    let Compiler { loader, errors, mut table, described, outline, .. } = compiler;
     if !errors.is_empty() {
         return Err(Diagnostics::new(errors, &loader.sources));
     }
@@ -87,13 +102,26 @@ pub(super) struct Compiler<'a> {
     /// Each counter's number, and whether an untrusted file made it.
     pub counters: FxHashMap<Text, (usize, bool)>,
     pub scope: Scope,
+    /// Those of the top-level files that are done.
+    pub earlier: Vec<Scope>,
 }
 
 /// What one top-level file and its includes share.
 #[derive(Default)]
 pub(super) struct Scope {
     pub is_project: bool,
+    pub is_system: bool,
     pub untrusted: bool,
+    /// What `.` means, from the project's root.
+    pub folder: Option<Text>,
+    /// Its parts of the table's rows and conditions, and of the descriptions.
+    pub rows: Range<usize>,
+    pub conditions: Range<usize>,
+    pub described: Range<usize>,
+    /// Its exceptions, each with how many rows stand above it, and its label.
+    pub exceptions: Vec<(usize, usize, Span)>,
+    /// What its own files add to `std.` tables.
+    pub additions: Vec<(Text, Vec<Pattern>)>,
     pub labels: FxHashMap<Text, Span>,
     pub tags: FxHashMap<Text, usize>,
     /// The identity of each file read so far, and of those still open, outermost first.
@@ -122,32 +150,51 @@ impl File {
 
 impl Compiler<'_> {
     fn root(&mut self, root: Root) {
-        let is_project = matches!(root, Root::Project(_));
-        let untrusted = is_project && !self.trusts_workspace();
+        let is_project = matches!(root, Root::Project(_) | Root::Nested(..));
+        let folder = if let Root::Nested(_, folder) = &root { Some(folder.clone()) } else { None };
+        let untrusted = is_project && !self.trusts(folder.as_deref());
+        let start = self.sizes();
         self.scope = Scope {
             is_project,
+            is_system: matches!(root, Root::System(_)),
             untrusted,
+            folder,
             first_required: self.outline.required.len(),
             ..Scope::default()
         };
         self.tables.start_scope();
         let (target, text) = match root {
             Root::Text { name, text } => (self.loader.target(name.as_ref(), None), Some(text)),
-            Root::File(path) | Root::Project(path) => (self.loader.target(&path, None), None),
+            Root::File(path) | Root::Project(path) | Root::Nested(path, _) | Root::System(path) => {
+                (self.loader.target(&path, None), None)
+            }
         };
         match self.loader.load(&target, text) {
             Ok(number) => {
                 self.outline.layers.push(number);
+                self.outline.trusted.extend((is_project && !untrusted).then_some(number));
                 self.file(number, target);
             }
             Err(failure) => self.errors.push(failure.report(&target, None)),
         }
+        let end = self.sizes();
+        [self.scope.rows, self.scope.conditions, self.scope.described] =
+            [0, 1, 2].map(|it| start[it]..end[it]);
+        self.attach_exceptions();
+        self.earlier.push(std::mem::take(&mut self.scope));
     }
 
-    fn trusts_workspace(&self) -> bool {
+    fn sizes(&self) -> [usize; 3] {
+        [self.table.rows.len(), self.table.conditions.len(), self.described.len()]
+    }
+
+    /// Whether `trust` has named the project's root, or the `folder` below it.
+    fn trusts(&self, folder: Option<&str>) -> bool {
         let Some(workspace) = &self.loader.workspace else { return false };
         let folders = Folders { home: Some(workspace.home_folder()), ..Folders::default() };
-        self.trusted.iter().any(|roots| roots.matches_path(&workspace.root, folders))
+        let places =
+            [".", folder.unwrap_or(".")].map(|place| path::resolve(&workspace.root, place));
+        self.trusted.iter().any(|roots| places.iter().any(|it| roots.matches_path(it, folders)))
     }
 
     fn file(&mut self, number: usize, target: Target) {
@@ -174,6 +221,8 @@ impl Compiler<'_> {
                 Statement::Describe(describe) => self.describe(file, &describe),
                 Statement::Test(test) => self.outline.tests.push(test),
                 Statement::Trust(trust) => self.trust(file, &trust),
+                Statement::Except(except) => self.except(file, *except),
+                Statement::Version(least) => self.check_version(file, least),
             }
         }
     }
@@ -234,11 +283,15 @@ impl Compiler<'_> {
     }
 
     fn trust(&mut self, file: &File, trust: &ast::Trust) {
-        if self.scope.is_project {
+        if self.scope.is_project || self.scope.is_system {
+            let whose = if self.scope.is_system { "the system's" } else { "a project's" };
             self.errors.push(
-                Diagnostic::error("misplaced-trust", "a project's policy cannot say whom to trust")
-                    .label(trust.span, "only the user's own policy may")
-                    .advice("move this line to `toolpf/policy.pf` in your config folder"),
+                Diagnostic::error(
+                    "misplaced-trust",
+                    format!("{whose} policy cannot say whom to trust"),
+                )
+                .label(trust.span, "only the user's own policy may")
+                .advice("move this line to `toolpf/policy.pf` in your config folder"),
             );
             return;
         }

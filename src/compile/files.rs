@@ -109,13 +109,14 @@ impl<'a> Loader<'a> {
     }
 
     /// The members of `<std.self>`.
-    pub fn own_files(&self, protected: &[PathBuf]) -> Vec<Pattern> {
+    pub fn own_files(&self, protected: &[PathBuf], with_sought: bool) -> Vec<Pattern> {
         let trees =
             protected.iter().flat_map(|tree| [Some(lexical(tree)), self.real(tree)]).flatten();
         let trees = trees.map(|tree| format!("{}/**", pattern::escape(&tree.to_string_lossy())));
         let mut globs: Vec<_> = self
             .sought
             .iter()
+            .filter(|_| with_sought)
             .map(|file| pattern::escape(&file.to_string_lossy()))
             .chain(trees)
             .collect();

@@ -3,7 +3,9 @@
 mod checks;
 mod compiler;
 mod describe;
+mod exceptions;
 mod files;
+mod layers;
 mod library;
 mod outline;
 mod rule;

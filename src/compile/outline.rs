@@ -14,6 +14,9 @@ pub(crate) struct Outline {
     pub layers: Vec<usize>,
     /// One for each row of the table.
     pub rules: Vec<RuleSite>,
+    pub exceptions: Vec<ast::Except>,
+    /// Those of the [`layers`](Self::layers) whose additions to `std.` tables reach the user's rules.
+    pub trusted: Vec<usize>,
     pub tables: Vec<TableSite>,
     pub tests: Vec<ast::Test>,
     /// Every clause that a `require` names, in order.

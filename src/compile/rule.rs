@@ -8,12 +8,20 @@ use super::{Compiler, File, RuleSite, usage::Use};
 use crate::{
     decision::{Rule, RuleText},
     syntax::ast::{self, ClauseBody, ClauseName},
-    table::{Check, Condition, CounterUpdate, Field, Keyed, Kinds, Row},
+    table::{Check, Condition, CounterUpdate, Field, Keyed, Kinds, Row, Until},
     text::Text,
+    verdict::Verdict,
 };
 
 impl Compiler<'_> {
     pub(super) fn rule(&mut self, file: &File, rule: ast::Rule) {
+        let row = self.row(file, &rule);
+        self.table.rows.push(row);
+        let required = self.scope.first_required..self.outline.required.len();
+        self.outline.rules.push(RuleSite { syntax: rule, required });
+    }
+
+    pub(super) fn row(&mut self, file: &File, rule: &ast::Rule) -> Row {
         let named = rule.kinds.iter().map(|&(kind, _)| Kinds::of(&[kind])).reduce(Kinds::or);
         let kinds = named.unwrap_or(Kinds::ALL);
 
@@ -26,14 +34,14 @@ impl Compiler<'_> {
             self.condition(file, condition);
         }
         let own = first..self.table.conditions.len();
-        self.check_options(&rule);
-        self.check_kinds(file, &rule, kinds, own.clone());
+        self.check_options(rule);
+        self.check_kinds(file, rule, kinds, own.clone());
 
         let offset = rule.span.range().start;
         let line = file.source.line_index(offset) + 1;
         let mut text =
             RuleText { source: file.source.name.clone(), line, offset, ..RuleText::default() };
-        let (mut tags, mut updates) = (SmallVec::new(), Vec::new());
+        let (mut tags, mut updates, mut until) = (SmallVec::new(), Vec::new(), None::<Until>);
         for clause in &rule.clauses {
             match (clause.name, &clause.body) {
                 (ClauseName::Label, &ClauseBody::Name(name)) => {
@@ -47,6 +55,11 @@ impl Compiler<'_> {
                         change,
                         on,
                     });
+                }
+                (ClauseName::Until, &ClauseBody::Text(date)) => {
+                    let loosens = rule.verdict == Some(Verdict::Pass);
+                    let day = self.day(file, date);
+                    until = day.map(|day| Until { day, span: clause.span, loosens });
                 }
                 (name, ClauseBody::Text(literal)) => {
                     if let Some(slot) = advice_slot(&mut text, name) {
@@ -65,7 +78,7 @@ impl Compiler<'_> {
             Check::Tagged(tag @ ..64) if !condition.negated => mask | 1 << tag,
             _ => mask,
         });
-        self.table.rows.push(Row {
+        Row {
             verdict: rule.verdict,
             quick: rule.quick.is_some(),
             log: rule.log.is_some(),
@@ -78,11 +91,11 @@ impl Compiler<'_> {
             needed_tags,
             updates,
             build_output: is_about_loss.then(|| self.tables.build_output()),
+            until,
+            exceptions: Vec::new(),
             rule: Rule(Arc::new(text)),
             head: rule.head,
-        });
-        let required = self.scope.first_required..self.outline.required.len();
-        self.outline.rules.push(RuleSite { syntax: rule, required });
+        }
     }
 
     pub(super) fn condition(&mut self, file: &File, condition: &ast::Condition) {
@@ -130,6 +143,9 @@ impl Compiler<'_> {
     fn counter(&mut self, name: &str) -> usize {
         let (counters, untrusted) = (&mut self.table.counters, self.scope.untrusted);
         let mut name = Text::from(name);
+        if self.scope.is_system {
+            name.insert_str(0, "system:");
+        }
         if self.counters.get(&name).is_some_and(|&(_, made_untrusted)| made_untrusted != untrusted)
         {
             name.insert_str(0, if untrusted { "project:" } else { "user:" });

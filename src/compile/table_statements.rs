@@ -29,7 +29,11 @@ impl Compiler<'_> {
             self.errors
                 .push(Diagnostic::error("too-big", message).label(statement.name, "with this one"));
         }
-        let table = self.tables.define(file.text(statement.name));
+        let name = file.text(statement.name);
+        if self.scope.is_project && !file.is_std && name.starts_with("<std.") {
+            self.scope.additions.push((name.into(), added.clone()));
+        }
+        let table = self.tables.define(name);
         table.holds_own_files |= holds_own_files;
         table.site.additions.push(statement.name);
         if table.members.is_empty() {

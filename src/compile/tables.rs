@@ -64,12 +64,13 @@ impl Tables {
     }
 
     /// What a policy adds to the folders that a tool can make again.
-    pub fn build_output(&self) -> TableView {
+    pub fn build_output(&self) -> Box<Patterns> {
         const NAME: &str = "<std.build-output>";
-        match self.in_scope.get(NAME).map(|&number| &self.all[number]) {
+        let view = match self.in_scope.get(NAME).map(|&number| &self.all[number]) {
             Some(table) => TableView { table: table.shared.clone(), len: table.members.len() },
             None => TableView { table: shared(NAME), len: 0 },
-        }
+        };
+        Box::new(Patterns { own: Vec::new(), tables: vec![view] })
     }
 
     pub fn is_own_files(&self, view: &TableView) -> bool {

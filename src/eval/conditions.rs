@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::{Scene, Tally, branch, input};
 use crate::{
     action::{Action, BRANCH_FACT, Command, Head, Kind, Reading},
+    diagnostic::Span,
     loss::Standing,
     pattern::{Folders, Patterns},
     stakes::{Audience, Change},
@@ -36,6 +37,7 @@ pub(crate) enum Obstacle<'a> {
     UnresolvedPath(&'a Condition),
     /// The action is one that only a rule that names it can object to.
     Unnamed,
+    Lapsed(Span),
 }
 
 impl<'a> Scene<'a> {
@@ -77,6 +79,9 @@ impl<'a> View<'a> {
 
     /// `None` if `row`, which must be of the action's kind, matches.
     pub fn obstacle(&self, row: &'a Row) -> Option<Obstacle<'a>> {
+        if let Some(until) = row.until.filter(|_| row.has_lapsed(self.scene.time)) {
+            return Some(Obstacle::Lapsed(until.span));
+        }
         let is_unnamed = match self.action.reading {
             Reading::OtherCase if !row.is_std => true,
             Reading::Plain if !self.action.inner => false,
@@ -97,6 +102,15 @@ impl<'a> View<'a> {
         is_doubtful
             .then(|| conditions.find(|condition| condition.check.path_patterns().is_some()))?
             .map(Obstacle::UnresolvedPath)
+    }
+
+    /// Whether the exception whose body is `row` matches.
+    pub(super) fn is_excepted_by(&self, row: &'a Row) -> bool {
+        let table = self.scene.table;
+        row.kinds.contains(self.action.kind)
+            && !row.has_lapsed(self.scene.time)
+            && (!self.action.unresolved || table.takes_unresolved(row))
+            && table.conditions_of(row).all(|it| self.holds(&it.check) != it.negated)
     }
 
     fn holds(&self, check: &Check) -> bool {

@@ -122,8 +122,8 @@ fn judge(scene: &Scene<'_>, at: usize, action: &Action, tally: &Tally) -> Passag
         return in_doubt;
     }
     let folders = scene.view(at, action, tally).folders;
-    let members = row.build_output.as_ref().map_or(&[][..], |table| table.members());
-    let is_build_output = |path: &str| members.iter().any(|it| it.matches_path(path, folders));
+    let members = row.build_output.as_deref();
+    let is_build_output = |path: &str| members.is_some_and(|it| it.matches_path(path, folders));
     let loss = assessor.assess(scene.effects, at, &scene.call.workspace.root, &is_build_output);
     let passage = match loss.standing() {
         Standing::InDoubt => in_doubt,
@@ -164,6 +164,7 @@ fn descend<'a>(scene: &'a Scene<'a>, mut view: View<'a>, asking: &mut Option<&'a
     let action = view.action;
     let mut rulings = Rulings::new(action, scene.table);
     let mut matched = SmallVec::new();
+    let mut excepted = Vec::new();
     let mut project_is_done = false;
     for (number, row) in scene.table.candidates(action, view.command) {
         if row.untrusted && project_is_done || view.lacks_tags(row) {
@@ -176,7 +177,17 @@ fn descend<'a>(scene: &'a Scene<'a>, mut view: View<'a>, asking: &mut Option<&'a
             continue;
         }
         matched.push(number);
+        let mut exceptions = row.exceptions.iter().map(|&it| (it, &scene.table.exceptions[it]));
+        if asking.is_none() {
+            *asking = exceptions.clone().map(|(_, it)| &it.row).find(|it| view.hangs_on_loss(it));
+        }
+        let exception = exceptions.rfind(|(_, exception)| view.is_excepted_by(&exception.row));
         view.tag(row);
+        if let Some((place, exception)) = exception {
+            excepted.push((number, place));
+            rulings.note_milder(number, row, exception.to);
+            continue;
+        }
         rulings.note(number, row);
         if row.quick && !row.untrusted {
             break;
@@ -185,5 +196,13 @@ fn descend<'a>(scene: &'a Scene<'a>, mut view: View<'a>, asking: &mut Option<&'a
     }
     let granted =
         rulings.decisive().row.is_some_and(|row| grant::covers(&view, &scene.table.rows[row]));
-    Passage { matched, rulings, granted, standing: view.standing, loss: None, is_repeat: false }
+    Passage {
+        matched,
+        excepted,
+        rulings,
+        granted,
+        standing: view.standing,
+        loss: None,
+        is_repeat: false,
+    }
 }

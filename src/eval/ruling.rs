@@ -23,6 +23,8 @@ pub(crate) struct Ruling {
 pub(crate) struct Rulings {
     trusted: Ruling,
     untrusted: Ruling,
+    /// For each of the two, what is left of the quick rules that were excepted.
+    floors: [Ruling; 2],
 }
 
 impl Rulings {
@@ -32,8 +34,10 @@ impl Rulings {
         let default = if unparsed { Ruling { verdict: Verdict::Ask, row: None } } else { pass };
         // The default belongs to whoever's rules come first.
         match table.rows.first() {
-            Some(first) if first.untrusted => Self { trusted: pass, untrusted: default },
-            _ => Self { trusted: default, untrusted: pass },
+            Some(first) if first.untrusted => {
+                Self { trusted: pass, untrusted: default, floors: [pass; 2] }
+            }
+            _ => Self { trusted: default, untrusted: pass, floors: [pass; 2] },
         }
     }
 
@@ -45,6 +49,21 @@ impl Rulings {
             Some(Verdict::Warn) if ruling.verdict.refuses() => {}
             Some(verdict) if row.only_tightens() && verdict < ruling.verdict => {}
             Some(verdict) => *ruling = Ruling { verdict, row: Some(number) },
+        }
+        let floor = self.floors[usize::from(row.untrusted)];
+        if floor.verdict > ruling.verdict {
+            *ruling = floor;
+        }
+    }
+
+    /// Notes an excepted row, which gives the `milder` verdict if any, and lifts no other's.
+    pub(super) fn note_milder(&mut self, number: usize, row: &Row, milder: Option<Verdict>) {
+        let Some(verdict) = milder else { return };
+        let own = Ruling { verdict, row: Some(number) };
+        let ruling = if row.untrusted { &mut self.untrusted } else { &mut self.trusted };
+        let floor = row.quick.then(|| &mut self.floors[usize::from(row.untrusted)]);
+        for ruling in floor.into_iter().chain([ruling]).filter(|it| verdict >= it.verdict) {
+            *ruling = own;
         }
     }
 
@@ -64,6 +83,11 @@ impl Rulings {
 }
 
 impl Passage {
+    /// The number of the exception that took `row` out, or made it milder.
+    pub fn exception_to(&self, row: usize) -> Option<usize> {
+        self.excepted.iter().find(|(excepted, _)| *excepted == row).map(|(_, exception)| *exception)
+    }
+
     /// An unlikely reading that every rule passes is no part of the call.
     pub fn counts(&self, action: &Action) -> bool {
         action.reading == Reading::Plain
@@ -76,6 +100,8 @@ impl Passage {
 pub(crate) struct Passage {
     /// The numbers of the rows that matched, in order.
     pub matched: SmallVec<[usize; 4]>,
+    /// Those of them that were excepted, each with the number of the exception.
+    pub excepted: Vec<(usize, usize)>,
     pub rulings: Rulings,
     pub granted: bool,
     /// It is another reading, of which the rule that objects has objected to the call already.

@@ -1,6 +1,6 @@
 //! A call as the rules see it.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::SystemTime};
 
 use super::lineage::Lineage;
 use crate::{
@@ -22,6 +22,7 @@ pub(crate) struct Scene<'a> {
     pub(super) lineage: Lineage<'a>,
     pub(super) assessor: Option<Assessor<'a>>,
     pub(super) assumed: Standing,
+    pub time: Option<SystemTime>,
 }
 
 impl<'a> Scene<'a> {
@@ -39,14 +40,15 @@ impl<'a> Scene<'a> {
             lineage: Lineage::new(&effects.commands),
             assessor: None,
             assumed: Standing::InDoubt,
+            time: None,
         }
     }
 
-    /// This scene, with the machine of `context` to ask what would be lost.
+    /// This scene, at the time of `context`, and with its machine to ask what would be lost.
     pub fn on(self, context: &Context<'a>) -> Self {
         let host = context.host.filter(|_| context.assumed.is_none());
         let assessor = host.map(|host| Assessor::new(host, context.origins));
-        Self { assessor, assumed: context.assumed.unwrap_or_default(), ..self }
+        Self { assessor, assumed: context.assumed.unwrap_or_default(), time: context.time, ..self }
     }
 
     pub(super) fn attribution(&self) -> Option<&str> {

@@ -37,6 +37,10 @@ pub fn pending_subject<'a>(ledger: &Ledger, record: &'a Record) -> Result<&'a st
     let (Happening::Refused | Happening::Asked) = record.event else {
         bail!("{id} is not a refusal: it is recorded as `{}`", record.event);
     };
+    ensure!(
+        !record.is_final,
+        "{id} cannot be approved: the system's policy blocks it, and only an administrator can change that"
+    );
     let subject = match (&record.subject, &record.call) {
         (Some(subject), _) => subject,
         (None, Some(_)) => bail!("{id} cannot be approved: the call runs a file that is too large"),

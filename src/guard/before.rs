@@ -47,7 +47,9 @@ impl Guard {
     /// Refuses a call that could not be judged at all.
     pub(super) fn fail(&self, cause: &str) -> Judgement {
         let decision = Decision::failure(cause);
-        let (happening, verdict, message) = if self.settings.is_shadow {
+        // The system's policy might have blocked it.
+        let is_shadow = self.settings.is_shadow && self.sources().system_files().next().is_none();
+        let (happening, verdict, message) = if is_shadow {
             (Happening::Shadowed, Verdict::Warn, shadowed(&decision))
         } else {
             let message = format!(
@@ -77,6 +79,8 @@ enum Course {
     /// With the subject that an approval of it would have.
     Asked(Option<String>),
     Refused(Option<String>),
+    /// The system's policy blocks it.
+    Final,
 }
 
 impl Course {
@@ -84,7 +88,7 @@ impl Course {
         match self {
             Self::Runs | Self::Released(_) | Self::Shadowed => Admission::Started,
             Self::Asked(_) => Admission::Asked,
-            Self::Refused(_) => Admission::Refused,
+            Self::Refused(_) | Self::Final => Admission::Refused,
         }
     }
 }
@@ -107,8 +111,7 @@ impl<'a> Cycle<'a> {
     }
 
     fn run(self) -> Judgement {
-        let (decision, course, counters) = match self.guard.policy().is_ok_and(Policy::has_counters)
-        {
+        let (decision, course, counters) = match self.guard.layers().any(Policy::has_counters) {
             true => self.decide_in_session(),
             false => self.settled(self.decide(&Session::new()), Session::new()),
         };
@@ -121,8 +124,8 @@ impl<'a> Cycle<'a> {
 
     /// Notes that the call may make files, if a rule could later ask whose they are.
     fn note_doings(&self, decision: &Decision) -> Result<()> {
-        let is_wanted = self.guard.policy().is_ok_and(Policy::asks_about_loss)
-            && !self.request.is_review_only();
+        let is_wanted =
+            self.guard.layers().any(Policy::asks_about_loss) && !self.request.is_review_only();
         let host = self.guard.host().filter(|_| is_wanted);
         let effects = decision.actions().first().map(|action| &action.effects);
         match host.zip(effects).and_then(|(host, effects)| origins::plan(host, effects)) {
@@ -144,7 +147,12 @@ impl<'a> Cycle<'a> {
 
     fn decide(&self, counters: &Session) -> Decision {
         if let Some(cause) = &self.request.fault {
-            return Decision::failure(cause);
+            // No approval may carry a call that cannot be read past the system's policy.
+            let decision = Decision::failure(cause);
+            return match self.guard.layers().system.is_empty() {
+                true => decision,
+                false => Decision { verdict: Verdict::Block, is_final: true, ..decision },
+            };
         }
         let host = self.witness.as_ref().map(|witness| witness as &dyn Host);
         let (guard, request) = (self.guard, self.request);
@@ -213,6 +221,9 @@ impl<'a> Cycle<'a> {
         if !decision.verdict().refuses() {
             return Course::Runs;
         }
+        if decision.is_final {
+            return Course::Final;
+        }
         if self.guard.settings.is_shadow {
             return Course::Shadowed;
         }
@@ -245,7 +256,7 @@ impl<'a> Cycle<'a> {
             Course::Released(_) => Some(Happening::Released),
             Course::Shadowed => Some(Happening::Shadowed),
             Course::Asked(_) => Some(Happening::Asked),
-            Course::Refused(_) => Some(Happening::Refused),
+            Course::Refused(_) | Course::Final => Some(Happening::Refused),
         };
         let recorded = (happening.filter(|_| !self.request.is_review_only()))
             .map(|happening| self.record(happening, &decision, course, counters))
@@ -258,7 +269,7 @@ impl<'a> Cycle<'a> {
         let note = self.note(course, &recorded);
         let message = format!("{}\n{note}", message.trim_end()).trim().to_owned();
         let verdict = match course {
-            Course::Refused(_) => Verdict::Block,
+            Course::Refused(_) | Course::Final => Verdict::Block,
             Course::Asked(_) => Verdict::Ask,
             _ if message.is_empty() => Verdict::Pass,
             _ => Verdict::Warn,
@@ -316,6 +327,7 @@ impl<'a> Cycle<'a> {
         match course {
             Course::Released(refusal) => record.refusal = Some(refusal.clone()),
             Course::Asked(subject) | Course::Refused(subject) => record.subject.clone_from(subject),
+            Course::Final => record.is_final = true,
             Course::Runs | Course::Shadowed => {}
         }
         let warning = |text: String| Followup::Warning { warning: redactor.message(&text) };

@@ -23,11 +23,11 @@ use crate::{
 };
 
 impl Guard {
-    /// Starts a guard for sessions that begin in the folder `start`. The project is the nearest
-    /// folder from there up, within the repository, that has a `policy.pf`; or else `start`.
+    /// Starts a guard for sessions that begin in the folder `start`. Each `policy.pf` from the
+    /// top of the repository down to there is read. The project is the first one's folder, or else `start`.
     pub fn builder(start: impl AsRef<Path>) -> GuardBuilder {
         let start = project::absolute(start.as_ref());
-        GuardBuilder::new(project::around_session(&start), &Environment::new(None, &start))
+        GuardBuilder::new(&start, &Environment::new(None, &start))
     }
 
     /// Starts the guard that `policy hook` would have for `event`: in the project that its harness
@@ -41,9 +41,9 @@ impl Guard {
     pub fn for_hook(event: Option<&Event>) -> GuardBuilder {
         let named = event.and_then(named_project).map(|folder| project::absolute(&folder));
         let start = named.clone().unwrap_or_else(|| project::absolute(".".as_ref()));
-        let root = if named.is_some() { project::around_session } else { project::around };
         let environment = Environment::new(event.map(Event::harness), &start);
-        let builder = GuardBuilder::new(root(&start), &environment);
+        let builder =
+            GuardBuilder::new(&named.unwrap_or_else(|| project::around(&start)), &environment);
         GuardBuilder { is_lazy: true, ..builder }.shadow(environment.is_shadow())
     }
 
@@ -86,10 +86,13 @@ pub struct GuardBuilder {
 }
 
 impl GuardBuilder {
-    fn new(root: PathBuf, environment: &Environment) -> Self {
+    fn new(start: &Path, environment: &Environment) -> Self {
+        let root = project::around_session(start);
         let settings = Settings {
             workspace: environment.home().into_iter().fold(Workspace::new(root), Workspace::home),
+            start: start.into(),
             is_pinned: false,
+            system_policies: Vec::new(),
             rules: Rules::Usual,
             user_policy: environment.user_policy(),
             store: environment.state_folder().map(Store::on_disk),
@@ -117,6 +120,19 @@ impl GuardBuilder {
     /// Names the user's own policy, which comes before the project's. It need not exist.
     pub fn user_policy(mut self, file: impl AsRef<Path>) -> Self {
         self.settings.user_policy = Some(project::absolute(file.as_ref()));
+        self
+    }
+
+    /// Adds a policy that is judged as the system's is: by itself, and with blocks that no approval
+    /// or shadow mode lifts. The one in the platform's place for administrators always holds as well.
+    pub fn system_policy(mut self, file: impl AsRef<Path>) -> Self {
+        let file = file.as_ref();
+        let is_std = file.to_str().is_some_and(|name| name.starts_with("std:"));
+        self.settings.system_policies.push(if is_std {
+            file.into()
+        } else {
+            project::absolute(file)
+        });
         self
     }
 

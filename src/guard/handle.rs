@@ -4,13 +4,13 @@ use std::{
     fmt,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use anyhow::Context as _;
 
 use super::{
-    layers::{Layers, Rules},
+    layers::{Layers, Rules, Sources},
     project,
     store::Store,
 };
@@ -57,10 +57,13 @@ pub(super) type Facts = Vec<(String, String)>;
 #[derive(Clone)]
 pub(super) struct Settings {
     pub workspace: Workspace,
+    /// Where the session started.
+    pub start: PathBuf,
     /// The root was given, so nothing in a call moves it.
     pub is_pinned: bool,
     pub rules: Rules,
     pub user_policy: Option<PathBuf>,
+    pub system_policies: Vec<PathBuf>,
     /// `None` if the home folder is not known.
     pub store: Option<Store>,
     pub is_shadow: bool,
@@ -74,13 +77,19 @@ impl Guard {
         &self.settings.workspace
     }
 
-    /// The policy in force.
+    /// The policy in force, apart from the system's.
     ///
     /// # Errors
     ///
     /// It does not compile. Every call then at least asks, and says why.
     pub fn policy(&self) -> Result<&Policy, &Diagnostics> {
         self.layers().policy()
+    }
+
+    /// The system's policies. This is not part of the stable API.
+    #[doc(hidden)]
+    pub fn system_policies(&self) -> &[Result<Policy, Diagnostics>] {
+        &self.layers().system
     }
 
     /// This guard with a value for `fact` conditions. The two share their policy and state.
@@ -104,13 +113,25 @@ impl Guard {
     ///
     /// The policy does not compile.
     pub fn explain(&self, call: &Call) -> Result<Trace, &Diagnostics> {
-        Ok(self.policy()?.explain(call, &context(self.host(), &self.facts_for(call))))
+        self.layers().explain(call, &context(self.host(), &self.facts_for(call)))
     }
 
     pub(super) fn layers(&self) -> &Layers {
-        let Settings { rules, workspace, user_policy, store, .. } = &*self.settings;
+        self.layers.get_or_init(|| Layers::load(&self.sources()))
+    }
+
+    pub(super) fn sources(&self) -> Sources<'_> {
+        let Settings { rules, workspace, start, user_policy, system_policies, store, .. } =
+            &*self.settings;
         let state = store.as_ref().and_then(Store::folder);
-        self.layers.get_or_init(|| Layers::load(rules, workspace, user_policy.as_deref(), state))
+        Sources {
+            rules,
+            workspace,
+            start,
+            user: user_policy.as_deref(),
+            system: system_policies,
+            state,
+        }
     }
 
     pub(super) fn host(&self) -> Option<&dyn Host> {
@@ -145,7 +166,7 @@ impl Guard {
 }
 
 pub(super) fn context<'a>(host: Option<&'a dyn Host>, facts: &Facts) -> Context<'a> {
-    let context = host.into_iter().fold(Context::new(), Context::host);
+    let context = host.into_iter().fold(Context::new().time(SystemTime::now()), Context::host);
     facts.iter().fold(context, |context, (name, value)| context.fact(name, value))
 }
 

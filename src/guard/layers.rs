@@ -8,11 +8,14 @@ use std::{
 use super::project::POLICY_FILE;
 use crate::{
     call::{Call, Workspace},
+    compile::Root,
     context::Context,
     decision::Decision,
     diagnostic::Diagnostics,
     host::Machine,
     policy::{Policy, PolicyBuilder},
+    report::Trace,
+    verdict::Verdict,
 };
 
 /// Where a guard's rules come from.
@@ -36,68 +39,157 @@ impl Rules {
     }
 }
 
-/// A policy, or why there is none. Either way it can judge a call.
-pub(super) struct Layers(Result<Policy, Broken>);
+/// Where an administrator keeps the machine's policy.
+pub const SYSTEM_POLICY: &str = match cfg!(target_os = "macos") {
+    true => "/Library/Application Support/toolpf/policy.pf",
+    false => "/etc/toolpf/policy.pf",
+};
+
+/// Where a guard's files are.
+pub(super) struct Sources<'a> {
+    pub rules: &'a Rules,
+    pub workspace: &'a Workspace,
+    /// Where the session started.
+    pub start: &'a Path,
+    pub user: Option<&'a Path>,
+    /// The system's policies besides the usual one.
+    pub system: &'a [PathBuf],
+    pub state: Option<&'a Path>,
+}
+
+/// The policies, or why they are not there. Either way they can judge a call.
+pub(super) struct Layers {
+    own: Result<Policy, Broken>,
+    /// Each is judged by itself, and the strictest verdict wins.
+    pub system: Vec<Result<Policy, Diagnostics>>,
+}
 
 struct Broken {
     errors: Diagnostics,
-    /// What holds without the project's file, as an error in that must loosen nothing.
+    /// What holds without the project's broken file, as an error in that must loosen nothing.
     rest: Option<Policy>,
 }
 
-impl Layers {
-    pub fn load(
-        rules: &Rules,
-        workspace: &Workspace,
-        user: Option<&Path>,
-        state: Option<&Path>,
-    ) -> Self {
-        let own = workspace.root().join(POLICY_FILE);
-        let builder = || {
-            // Protected even while absent: creating either file would change the policy.
-            let protected = [state, user, Some(&own)].into_iter().flatten();
-            protected.fold(
-                Policy::builder().loader(&Machine).workspace(workspace),
-                PolicyBuilder::protect,
-            )
-        };
-        let alone =
-            |policy: Result<_, _>| Self(policy.map_err(|errors| Broken { errors, rest: None }));
-        match rules {
-            Rules::Compiled(policy) => return Self(Ok(policy.clone())),
-            Rules::File(file) => return alone(builder().file(file).build()),
+impl Sources<'_> {
+    /// The system's policies. One that was named counts even if it is missing, and then refuses.
+    pub fn system_files(&self) -> impl Iterator<Item = &Path> {
+        let usual = Some(Path::new(SYSTEM_POLICY)).filter(|file| exists(file));
+        usual.into_iter().chain(self.system.iter().map(PathBuf::as_path))
+    }
+
+    /// Where the project may have a policy: each folder from its root down to the start.
+    fn project_files(&self) -> Vec<PathBuf> {
+        let root = self.workspace.root();
+        let below =
+            self.start.ancestors().take_while(|folder| folder.starts_with(root) && *folder != root);
+        let mut files: Vec<_> =
+            below.chain([root]).map(|folder| folder.join(POLICY_FILE)).collect();
+        files.reverse();
+        files
+    }
+
+    fn builder(&self) -> PolicyBuilder<'static> {
+        // Protected even while absent: creating any of these would change the policy.
+        let others = [self.state, self.user].into_iter().flatten().map(Path::to_owned);
+        let protected = others.chain(self.project_files()).chain(self.system.iter().cloned());
+        protected.fold(
+            Policy::builder().loader(&Machine).workspace(self.workspace),
+            PolicyBuilder::protect,
+        )
+    }
+
+    fn own(&self) -> Result<Policy, Broken> {
+        let alone = |policy: Result<_, _>| policy.map_err(|errors| Broken { errors, rest: None });
+        let root = self.workspace.root();
+        match self.rules {
+            Rules::Compiled(policy) => return Ok(policy.clone()),
+            Rules::File(file) => return alone(self.builder().file(file).build()),
             Rules::Text(text) => {
-                return alone(builder().source(own.to_string_lossy(), text).build());
+                return alone(
+                    self.builder().source(root.join(POLICY_FILE).to_string_lossy(), text).build(),
+                );
             }
             Rules::Usual => {}
         }
-        let user = user.filter(|file| exists(file));
-        let without_project = || builder().file(user.unwrap_or("std:default".as_ref())).build();
-        if !exists(&own) || user == Some(&own) {
-            return alone(without_project());
-        }
-        let whole = user.into_iter().fold(builder(), PolicyBuilder::file).project(&own).build();
-        Self(whole.map_err(|errors| Broken { errors, rest: without_project().ok() }))
+        let user = self.user.filter(|file| exists(file));
+        let mut files = self.project_files();
+        files.retain(|file| exists(file) && user != Some(file));
+        let with = |files: &[PathBuf]| {
+            let first = user.or(files.is_empty().then_some("std:default".as_ref()));
+            let roots = files.iter().map(|file| {
+                match file.parent().and_then(|it| it.strip_prefix(root).ok()) {
+                    Some(folder) if folder != Path::new("") => {
+                        Root::Nested(file.clone(), folder.to_string_lossy().as_ref().into())
+                    }
+                    _ => Root::Project(file.clone()),
+                }
+            });
+            roots
+                .fold(
+                    first.into_iter().fold(self.builder(), PolicyBuilder::file),
+                    PolicyBuilder::root,
+                )
+                .build()
+        };
+        with(&files).map_err(|errors| {
+            let rest = (0..files.len()).rev().find_map(|sound| with(&files[..sound]).ok());
+            Broken { errors, rest }
+        })
+    }
+}
+
+impl Layers {
+    pub fn load(sources: &Sources<'_>) -> Self {
+        let system = sources
+            .system_files()
+            .map(|file| sources.builder().root(Root::System(file.into())).build());
+        Self { own: sources.own(), system: system.collect() }
     }
 
     pub fn policy(&self) -> Result<&Policy, &Diagnostics> {
-        self.0.as_ref().map_err(|broken| &broken.errors)
+        self.own.as_ref().map_err(|broken| &broken.errors)
+    }
+
+    /// Whether any policy that judges a call meets `test`.
+    pub fn any(&self, test: fn(&Policy) -> bool) -> bool {
+        self.policy().into_iter().chain(self.system.iter().flatten()).any(test)
     }
 
     pub fn decide(&self, call: &Call, context: &Context<'_>) -> Decision {
-        let Broken { errors, rest } = match &self.0 {
-            Ok(policy) => return policy.decide_with(call, context),
-            Err(broken) => broken,
+        let own = match &self.own {
+            Ok(policy) => policy.decide_with(call, context),
+            Err(Broken { errors, rest }) => {
+                let rest =
+                    rest.as_ref().map_or_else(Decision::pass, |it| it.decide_with(call, context));
+                rest.with_failure(fault("the policy", errors))
+            }
         };
-        let faults: String =
-            errors.iter().take(5).map(|error| format!("\n{}", error.summary())).collect();
-        let cause =
-            format!("the policy does not compile. `policy lint` shows how to mend it.{faults}");
-        match rest {
-            Some(policy) => policy.decide_with(call, context).with_failure(cause),
-            None => Decision::failure(cause),
-        }
+        self.system.iter().fold(own, |decision, system| {
+            decision.under(system.as_ref().map_or_else(refusal, |it| it.decide_with(call, context)))
+        })
     }
+
+    pub fn explain(&self, call: &Call, context: &Context<'_>) -> Result<Trace, &Diagnostics> {
+        let own = self.policy()?.explain(call, context);
+        Ok(self.system.iter().fold(own, |trace, system| match system {
+            Ok(policy) => {
+                let system = policy.explain(call, context);
+                trace.under(system.decision().clone(), Some(system))
+            }
+            Err(errors) => trace.under(refusal(errors), None),
+        }))
+    }
+}
+
+fn fault(what: &str, errors: &Diagnostics) -> String {
+    let faults: String =
+        errors.iter().take(5).map(|error| format!("\n{}", error.summary())).collect();
+    format!("{what} does not compile. `policy lint` shows how to mend it.{faults}")
+}
+
+/// What a broken system policy says: had it only asked, a developer could approve past it.
+fn refusal(errors: &Diagnostics) -> Decision {
+    Decision { verdict: Verdict::Block, ..Decision::failure(fault("the system's policy", errors)) }
 }
 
 /// A file that cannot be looked at counts as there, so that reading it fails aloud.

@@ -20,4 +20,4 @@ mod request;
 pub mod store;
 mod subject;
 
-pub use self::{builder::GuardBuilder, handle::Guard, judgement::Judgement};
+pub use self::{builder::GuardBuilder, handle::Guard, judgement::Judgement, layers::SYSTEM_POLICY};

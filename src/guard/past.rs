@@ -61,7 +61,7 @@ impl Replayer {
     }
 
     pub fn has_counters(&self) -> bool {
-        self.guard.policy().is_ok_and(Policy::has_counters)
+        self.guard.layers().any(Policy::has_counters)
     }
 
     pub fn start_session(&mut self) {
@@ -82,7 +82,7 @@ impl Replayer {
 
     pub fn explain(&mut self, past: &PastCall) -> Result<Trace> {
         let call = self.call(past)?;
-        Ok(self.guard.policy().map_err(Clone::clone)?.explain(&call, &self.context(past)))
+        Ok(self.guard.layers().explain(&call, &self.context(past)).map_err(Clone::clone)?)
     }
 
     pub fn end(&mut self, id: &str, outcome: Outcome) {

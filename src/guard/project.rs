@@ -27,19 +27,28 @@ pub fn around(start: &Path) -> PathBuf {
     nearest_marked(start).unwrap_or(start).into()
 }
 
-/// A session may start in a subfolder of the project whose policy it must obey.
-pub(super) fn around_session(start: &Path) -> PathBuf {
-    nearest_marked(start)
-        .filter(|&folder| folder == start || folder.join(POLICY_FILE).exists())
-        .unwrap_or(start)
-        .into()
+/// The root of a session that begins in `start`: the outermost folder of its repository that has a
+/// policy, or outside a repository the nearest; or else `start`.
+pub fn around_session(start: &Path) -> PathBuf {
+    let mut found = Vec::new();
+    for folder in folders_from(start) {
+        found.extend(folder.join(POLICY_FILE).exists().then_some(folder));
+        if folder.join(".git").exists() {
+            return found.pop().unwrap_or(start).into();
+        }
+    }
+    found.first().unwrap_or(&start).into()
 }
 
 fn nearest_marked(start: &Path) -> Option<&Path> {
+    folders_from(start)
+        .find(|folder| folder.join(POLICY_FILE).exists() || folder.join(".git").exists())
+}
+
+fn folders_from(start: &Path) -> impl Iterator<Item = &Path> {
     // A repository of dotfiles must not make the whole home folder one project.
     let home = env::home_dir();
-    let mut folders = start.ancestors().take_while(|&folder| Some(folder) != home.as_deref());
-    folders.find(|folder| folder.join(POLICY_FILE).exists() || folder.join(".git").exists())
+    start.ancestors().take_while(move |&folder| Some(folder) != home.as_deref())
 }
 
 /// The branch checked out in the repository or worktree that holds `folder`.

@@ -13,6 +13,7 @@ use crate::{
     policy::Policy,
     syntax::ast::{self, Clause, ClauseName},
     table::{Row, Table},
+    verdict::Verdict,
 };
 
 pub(super) struct Lint {
@@ -191,6 +192,32 @@ impl<'a> Linter<'a> {
 
     pub fn layer_name(&self, span: Span) -> &'a str {
         self.sources.get(self.layer(span)).map_or("", |source| &source.name)
+    }
+
+    /// How to have `rule` take effect in spite of the rule `quick` above it.
+    pub fn how_to_except(&self, rule: Site<'_>, quick: Site<'_>) -> String {
+        let verdict = rule.row.verdict.unwrap_or(Verdict::Pass);
+        let (place, layer) = (self.beside(rule, quick), self.layer(rule.row.head));
+        let to = if verdict == Verdict::Pass { String::new() } else { format!(" to {verdict}") };
+        match quick
+            .row
+            .rule
+            .label()
+            .filter(|_| Some(verdict) < quick.row.verdict && !rule.row.grant)
+        {
+            Some(label) if layer == self.layer(quick.row.head) => {
+                format!(
+                    "write `except {label}{to}` in place of `{verdict}`, and move it above {place}"
+                )
+            }
+            Some(label) if quick.row.is_std && quick.row.rule.source() != "std:self" => {
+                format!(
+                    "write `except {label}{to}` in place of `{verdict}`, above any `include` of that rule in this file"
+                )
+            }
+            _ if rule.row.quick => format!("move this rule above {place}"),
+            _ => format!("write `{verdict} quick` and move this rule above {place}"),
+        }
     }
 
     /// How to put a rule above or below `other`, which may be in another file.

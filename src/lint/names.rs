@@ -76,7 +76,11 @@ fn with_reads<'a>(
         |name: &'a Text| Name { name, sets: Vec::new(), reads: Vec::new(), forgets: Vec::new() };
     let mut names: Vec<_> = names.iter().map(unused).collect();
     for rule in linter.rules() {
-        for condition in linter.table.conditions_of(rule.row) {
+        // An exception reads tags as they stand at its rule.
+        let exceptions = rule.row.exceptions.iter().map(|it| &linter.table.exceptions[*it].row);
+        for condition in
+            [rule.row].into_iter().chain(exceptions).flat_map(|it| linter.table.conditions_of(it))
+        {
             if let Some(number) = read(&condition.check) {
                 names[number].reads.push(Use {
                     rule,

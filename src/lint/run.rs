@@ -6,7 +6,7 @@ use crate::{diagnostic::Diagnostics, policy::Policy};
 impl Policy {
     /// Looks for rules that do not do what they seem to, and runs the policy's samples.
     ///
-    /// It reads nothing but the policy: samples run in a project at `/home/dev/app`, with only the
+    /// It reads nothing but the policy and the clock: samples run in a project at `/home/dev/app`, with only the
     /// files that they are `given`. Findings in the standard library are left out, unless it is the
     /// whole policy.
     ///

@@ -1,6 +1,6 @@
 //! Runs a sample in a made-up project, so that the result is the same on every machine.
 
-use std::{collections::BTreeSet, path::Path};
+use std::{collections::BTreeSet, path::Path, time::SystemTime};
 
 use serde_json::{Value, json};
 
@@ -106,7 +106,8 @@ impl Linter<'_> {
     fn trace(&self, sample: &Sample) -> Result<Trace, (Span, String)> {
         let value = |literal: Literal| literal.value(self.source_of(sample.span));
         let place = |written: Literal| expand_home(&value(written));
-        let (mut files, mut session, mut context) = (Files::new(), Session::new(), Context::new());
+        let (mut files, mut session, mut context) =
+            (Files::new(), Session::new(), Context::new().time(SystemTime::now()));
         let (mut cwd, mut agent) = (ROOT.into(), None);
         for given in &sample.given {
             match *given {

@@ -14,6 +14,33 @@ pub(crate) fn escape(text: &str) -> String {
     text.replace('[', "[[]").replace('*', "[*]").replace('?', "[?]")
 }
 
+/// A pattern that matches `text` alone, as a policy would spell it.
+#[cfg(feature = "guard")]
+pub fn quoted_literal(text: &str) -> String {
+    let escaped = escape(text).replace('\\', r"\\").replace('"', "\\\"");
+    format!("\"{}\"", escaped.replace('\n', r"\n").replace('\t', r"\t"))
+}
+
+/// A regex for what `glob` matches, in which no wildcard takes one of `barred`.
+#[cfg(feature = "cli")]
+pub(super) fn as_regex(glob: &str, barred: &str) -> String {
+    let one = format!(r"[^\x00-\x02{barred}]");
+    let point = |c: char| format!(r"\x{{{:x}}}", u32::from(c));
+    let regex = |token: Token<'_>| match token {
+        Token::Star if barred.is_empty() => "(?s-u:.)*".to_owned(),
+        Token::Star => format!("(?-u:[^{barred}])*"),
+        Token::Any => one.clone(),
+        Token::Char(c) => point(c),
+        Token::Class { negated, members } => {
+            let members: String = ranges(members)
+                .map(|(low, high)| format!("{}-{}", point(low), point(high)))
+                .collect();
+            format!("[[{}{members}]&&{one}]", if negated { "^" } else { "" })
+        }
+    };
+    format!("(?u:{})", tokens(glob).map(|(_, token)| regex(token)).collect::<String>())
+}
+
 /// Whether the glob (`*`, `?`, `[a-z]`) matches the whole of `text`.
 pub(crate) fn glob_matches(glob: &str, text: &str) -> bool {
     matches(glob, text, false)

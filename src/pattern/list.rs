@@ -55,6 +55,22 @@ impl Patterns {
         self.iter().any(|pattern| pattern.matches_path(path, folders))
     }
 
+    /// Makes `.` mean `folder`, a path from the root, in each pattern.
+    pub fn move_into(&mut self, folder: &str, are_commands: bool) {
+        let is_relative = |pattern: &Pattern| pattern.moved_into(folder, are_commands).is_some();
+        // A table keeps its name if nothing in it changes.
+        let (moved, kept): (Vec<_>, _) = std::mem::take(&mut self.tables)
+            .into_iter()
+            .partition(|view| view.members().iter().any(is_relative));
+        self.tables = kept;
+        self.own.extend(moved.iter().flat_map(TableView::members).cloned());
+        for pattern in &mut self.own {
+            if let Some(moved) = pattern.moved_into(folder, are_commands) {
+                *pattern = moved;
+            }
+        }
+    }
+
     /// If any matches `command`, how many leading operands it names.
     pub fn match_command(&self, command: &Command, folders: Folders<'_>) -> Option<usize> {
         self.iter().find_map(|pattern| pattern.match_command(command, folders))

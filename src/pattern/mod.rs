@@ -11,6 +11,8 @@ mod path;
 mod regex;
 mod single;
 
+#[cfg(feature = "guard")]
+pub use self::glob::quoted_literal;
 pub(crate) use self::{
     anchor::{Anchor, Folders},
     fault::Fault,

@@ -37,6 +37,40 @@ impl Pattern {
         segments(&self.text, self.anchor)
     }
 
+    /// The folder that it starts in, if it has one, and the segments that follow.
+    #[cfg(feature = "cli")]
+    pub fn start<'a>(&'a self, folders: Folders<'a>) -> Option<(&'a str, Segments<'a>)> {
+        start(&self.text, self.anchor, folders)
+    }
+
+    /// This pattern with `.` meaning `folder`, a path from the root; `None` if that changes nothing.
+    pub(super) fn moved_into(&self, folder: &str, is_command: bool) -> Option<Self> {
+        if self.is_regex()
+            || self.anchor != Anchor::Root
+            || is_command && !self.names_program_path()
+        {
+            return None;
+        }
+        let text = if matches!(self.form, Form::Glob) {
+            self.text.to_string()
+        } else {
+            glob::escape(&self.text)
+        };
+        // A space would end the first word of a command pattern.
+        let folder = glob::escape(folder).replace(' ', "?");
+        let (mut base, mut rest): (Vec<_>, _) = (folder.split('/').collect(), text.as_str());
+        loop {
+            match rest.split_once('/').unwrap_or((rest, "")) {
+                (".", after) => rest = after,
+                ("..", after) if base.pop().is_some() => rest = after,
+                _ => break,
+            }
+        }
+        let parts: Vec<_> =
+            ["."].into_iter().chain(base).chain([rest]).filter(|it| !it.is_empty()).collect();
+        Some(Self::glob(&parts.join("/"), self.span))
+    }
+
     /// Whether `segment` is a `**`.
     pub fn crosses_folders(&self, segment: &str) -> bool {
         segment == "**" && matches!(self.form, Form::Glob)

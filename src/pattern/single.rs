@@ -104,6 +104,15 @@ impl Pattern {
         }
     }
 
+    /// A regex for `part`, a word or segment of this literal or glob, which holds none of `barred`.
+    #[cfg(feature = "cli")]
+    pub fn part_as_regex(&self, part: &str, barred: &str) -> String {
+        match self.form {
+            Form::Glob => glob::as_regex(part, barred),
+            _ => glob::as_regex(&glob::escape(part), barred),
+        }
+    }
+
     /// Whether `part`, a word or segment of this literal or glob, matches the whole of `text`.
     pub fn part_matches(&self, part: &str, text: &str, fold: bool) -> bool {
         match self.form {

@@ -80,6 +80,20 @@ impl<'a> PolicyBuilder<'a> {
         self
     }
 
+    /// Adds a top-level file of a kind that only a guard has.
+    #[cfg(feature = "guard")]
+    pub(crate) fn root(mut self, root: Root) -> Self {
+        self.0.roots.push(root);
+        self
+    }
+
+    /// Leaves the policy's own files out of `<std.self>`, so that it can be compared with another.
+    #[doc(hidden)]
+    pub fn for_comparison(mut self) -> Self {
+        self.0.hides_own_files = true;
+        self
+    }
+
     /// Adds a path, with all below it, to `<std.self>`. That table already holds the
     /// policy's own files.
     pub fn protect(mut self, path: impl AsRef<Path>) -> Self {

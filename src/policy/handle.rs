@@ -92,13 +92,19 @@ impl Policy {
     /// Whether any rule asks what would be lost.
     #[cfg(feature = "guard")]
     pub(crate) fn asks_about_loss(&self) -> bool {
-        self.compiled.table.rows.iter().any(|row| row.build_output.is_some())
+        self.compiled.table.all_rows().any(|row| row.build_output.is_some())
     }
 
     /// Whether any rule comes from a project that the user has not trusted.
     #[doc(hidden)]
     pub fn has_untrusted_rules(&self) -> bool {
         self.compiled.table.rows.iter().any(|row| row.untrusted)
+    }
+
+    /// Whether a project's file is part of it, and the user has trusted that.
+    #[doc(hidden)]
+    pub fn has_trusted_project(&self) -> bool {
+        !self.compiled.outline.trusted.is_empty()
     }
 
     /// The decision table, laid out for people.

@@ -10,7 +10,8 @@ use crate::{
     diagnostic::{Source, draw},
     eval::Passage,
     loss::Standing,
-    text::Quoted,
+    table::{Exception, Row},
+    text::{Quoted, escaped},
     verdict::Verdict,
 };
 
@@ -26,6 +27,21 @@ impl fmt::Display for Trace {
 impl Trace {
     /// The trace as it displays, with terminal colours if `colour` is set.
     pub fn render(&self, colour: bool) -> String {
+        let mut page = self.actions_page(colour);
+        for system in self.system.iter().filter(|it| it.matched().next().is_some()) {
+            let name = system.compiled.sources.first().map_or("", |source| &source.name);
+            page.gap();
+            page.line(format_args!(
+                "The system's policy, {}, judges it by itself:\n",
+                escaped(name)
+            ));
+            page.line(format_args!("{}", system.actions_page(colour).finish()));
+        }
+        page.conclusion();
+        page.finish()
+    }
+
+    fn actions_page(&self, colour: bool) -> Page<'_> {
         let mut page = Page::new(self, colour);
         let mut shown = [0; 2];
         for (_, action, passage) in self.steps() {
@@ -42,8 +58,7 @@ impl Trace {
                 "{hidden} more actions are not shown; the JSON format has them all"
             ));
         }
-        page.conclusion();
-        page.finish()
+        page
     }
 }
 
@@ -183,6 +198,19 @@ impl<'a> Page<'a> {
             };
             label(head.file(), head.range()).with_message(self.part_played(passage, number))
         }));
+        for &(row, exception) in &passage.excepted {
+            let Exception { row: Row { head, .. }, label, to } =
+                &trace.compiled.table.exceptions[exception];
+            let does = to.map_or(format!("lifts {label}"), |to| format!("makes {label} `{to}`"));
+            // The user's file and the project's may both have the rule.
+            if passage
+                .excepted
+                .iter()
+                .all(|&(other, _)| other >= row || trace.row(other).rule != trace.row(row).rule)
+            {
+                labels.push(Label::secondary(head.file(), head.range()).with_message(does));
+            }
+        }
         let default = passage.rulings.decisive().row.is_none().then(|| match verdict {
             Verdict::Pass => "no rule decides, so it passes (default)".to_owned(),
             _ => "no rule decides, and code that cannot be read asks (default)".to_owned(),
@@ -217,7 +245,10 @@ impl<'a> Page<'a> {
         let decider =
             passage.rulings.decisive().row.map(|decider| trace.row(decider).rule.to_string());
         let decider = decider.as_deref().unwrap_or("the default");
+        let exception = trace.exception_to(passage, number).map(|it| it.row.rule.to_string());
         let mut part = match trace.role(passage, number) {
+            Role::Decided if let Some(exception) = &exception => format!("decides, made milder by {exception}"),
+            Role::Excepted => format!("matches, but is excepted by {}", exception.unwrap_or_default()),
             Role::Decided if row.quick => "decides: quick, so no later rule is tried".into(),
             Role::Decided if passage.granted => "decides: last match, and grants it".into(),
             Role::Decided if row.grant && row.untrusted => "decides: last match; no grant, as the project is not trusted".into(),

@@ -58,6 +58,8 @@ struct TraceJson<'a> {
     #[serde(flatten)]
     decision: &'a Decision,
     actions: Vec<ActionJson<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    system: &'a [Trace],
 }
 
 #[derive(Serialize)]
@@ -95,6 +97,8 @@ struct MatchJson<'a> {
     verdict: Option<Verdict>,
     role: Role,
     tags: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exception: Option<&'a Rule>,
 }
 
 impl Serialize for Trace {
@@ -104,7 +108,7 @@ impl Serialize for Trace {
             .steps()
             .map(|(_, action, passage)| self.action_json(action, passage, &codes))
             .collect();
-        TraceJson { decision: self.decision(), actions }.serialize(serializer)
+        TraceJson { decision: self.decision(), actions, system: &self.system }.serialize(serializer)
     }
 }
 
@@ -138,6 +142,7 @@ impl Trace {
                 verdict: row.verdict,
                 role: self.role(passage, number),
                 tags,
+                exception: self.exception_to(passage, number).map(|it| &it.row.rule),
             }
         });
         let loss = passage.loss.as_deref().filter(|loss| loss.standing() != Standing::InDoubt);

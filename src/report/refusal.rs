@@ -58,6 +58,11 @@ impl Decision {
             None
         } else if self.is_mistyped() {
             Some(("That is no policy decision.", "Mend it, and send it again."))
+        } else if self.is_final {
+            Some((
+                "That is the decision of this machine's administrator, and no approval lifts it.",
+                "Do not look for another way to the same effect. If it is needed, say why to the user.",
+            ))
         } else if self.error.is_some() && !self.declined && refusing.peek().is_none() {
             Some((
                 "No rule refused it, but it could not be checked.",

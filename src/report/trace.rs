@@ -4,6 +4,7 @@ use std::{
     fmt,
     ops::Range,
     sync::{Arc, OnceLock},
+    time::SystemTime,
 };
 
 use crate::{
@@ -15,7 +16,7 @@ use crate::{
     diagnostic::Source,
     eval::{self, Passage, Scene, Tally},
     redact::{self, Listing},
-    table::Row,
+    table::{Exception, Row},
     text::{DEEP, Quoted, Text, UNKNOWN, WILD, unmarked},
     verdict::Verdict,
 };
@@ -28,6 +29,9 @@ pub struct Trace {
     pub(super) compiled: Arc<Compiled>,
     call: Call,
     facts: Vec<(Text, Text)>,
+    time: Option<SystemTime>,
+    /// How each of the system's policies judged the call.
+    pub(super) system: Vec<Trace>,
     pub(super) effects: Arc<Effects>,
     passages: Vec<Passage>,
     pub(super) tally: Tally,
@@ -46,6 +50,8 @@ pub(super) enum Role {
     Outranked,
     /// A `match` rule.
     Classified,
+    /// An exception took its verdict away, or left one that did not decide.
+    Excepted,
 }
 
 impl Trace {
@@ -64,6 +70,8 @@ impl Trace {
             compiled,
             call: call.clone(),
             facts: context.facts.clone(),
+            time: context.time,
+            system: Vec::new(),
             effects,
             passages,
             tally,
@@ -87,6 +95,24 @@ impl Trace {
         self.steps().flat_map(|(.., passage)| &passage.matched).map(|&row| &self.row(row).rule)
     }
 
+    /// Each exception that applied to an action.
+    pub(crate) fn exceptions(&self) -> impl Iterator<Item = &Exception> {
+        let numbers = self.passages.iter().flat_map(|passage| &passage.excepted);
+        numbers.map(|(_, exception)| &self.compiled.table.exceptions[*exception])
+    }
+
+    pub(super) fn exception_to(&self, passage: &Passage, row: usize) -> Option<&Exception> {
+        self.compiled.table.exceptions.get(passage.exception_to(row)?)
+    }
+
+    /// This trace, with the system's `decision` and, if its policy compiles, how it came to that.
+    #[cfg(feature = "guard")]
+    pub(crate) fn under(mut self, decision: Decision, trace: Option<Self>) -> Self {
+        self.decision = self.decision.under(decision);
+        self.system.extend(trace);
+        self
+    }
+
     /// For each action that a rule decided, the number of that rule's row.
     pub(crate) fn deciding_rows(&self) -> impl Iterator<Item = usize> {
         self.steps().filter_map(|(.., passage)| passage.rulings.decisive().row)
@@ -104,7 +130,9 @@ impl Trace {
     }
 
     pub(super) fn scene(&self) -> Scene<'_> {
-        Scene::new(&self.compiled.table, &self.call, &self.effects, &self.facts)
+        let mut scene = Scene::new(&self.compiled.table, &self.call, &self.effects, &self.facts);
+        scene.time = self.time;
+        scene
     }
 
     /// The call's code and scripts, without their credentials.
@@ -139,6 +167,7 @@ impl Trace {
         match passage.rulings.decisive().row {
             _ if self.row(number).verdict.is_none() => Role::Classified,
             Some(decider) if decider == number => Role::Decided,
+            _ if passage.exception_to(number).is_some() => Role::Excepted,
             Some(decider) if decider > number => Role::Overridden,
             _ => Role::Outranked,
         }
@@ -147,7 +176,7 @@ impl Trace {
     /// Why the verdict of an action is what it is.
     pub(super) fn basis(&self, passage: &Passage) -> &'static str {
         match passage.rulings.decisive().row {
-            Some(row) if self.row(row).quick => "quick",
+            Some(row) if self.row(row).quick && passage.exception_to(row).is_none() => "quick",
             Some(_) => "last match",
             None => "default",
         }

@@ -28,6 +28,7 @@ enum Progress {
     Failed(Span),
     UnresolvedPath(Span),
     Unnamed,
+    Lapsed(Span),
 }
 
 impl Trace {
@@ -40,6 +41,10 @@ impl Trace {
         label: &str,
         colour: bool,
     ) -> Option<impl std::fmt::Display + Serialize + use<>> {
+        self.account(label, colour)
+    }
+
+    fn account(&self, label: &str, colour: bool) -> Option<Account> {
         let is_named = |row: &usize| {
             let rule = &self.row(*row).rule;
             rule.label() == Some(label)
@@ -48,7 +53,10 @@ impl Trace {
                 })
         };
         let rows: Vec<_> = (0..self.compiled.table.rows.len()).filter(is_named).collect();
-        let first = self.row(*rows.first()?);
+        let Some(&first) = rows.first() else {
+            return self.system.iter().find_map(|system| system.account(label, colour));
+        };
+        let first = self.row(first);
 
         let scene = self.scene();
         let pairs =
@@ -100,6 +108,7 @@ impl Trace {
         let earlier = passage.matched.iter().copied().take_while(|&earlier| earlier < row);
         earlier.clone().for_each(|earlier| view.tag(self.row(earlier)));
         match view.obstacle(self.row(row)) {
+            Some(Obstacle::Lapsed(until)) => Progress::Lapsed(until),
             Some(Obstacle::Unnamed) => Progress::Unnamed,
             Some(Obstacle::Condition(condition)) => Progress::Failed(condition.span),
             Some(Obstacle::UnresolvedPath(condition)) => Progress::UnresolvedPath(condition.span),
@@ -117,6 +126,7 @@ impl Trace {
                 labels.push(point(row.head, &page.part_played(finding.passage, finding.row)))
             }
             Progress::Failed(condition) => labels.push(point(condition, "this condition fails")),
+            Progress::Lapsed(until) => labels.push(point(until, "it has lapsed")),
             Progress::UnresolvedPath(condition) => {
                 labels.push(point(condition, "a `pass` on a path never matches an unresolved path"))
             }
@@ -145,7 +155,7 @@ impl Trace {
             Progress::Matched => ("matched", None),
             Progress::Unreached(_) => ("unreached", None),
             Progress::Unnamed => ("failed", None),
-            Progress::Failed(span) => ("failed", spelt(span)),
+            Progress::Failed(span) | Progress::Lapsed(span) => ("failed", spelt(span)),
             Progress::UnresolvedPath(span) => ("unresolved", spelt(span)),
         };
         Entry { action: finding.at, result, condition }

@@ -21,6 +21,18 @@ pub(crate) enum Statement {
     Describe(Describe),
     Test(Test),
     Trust(Trust),
+    Except(Box<Except>),
+    /// `require version "0.2"`
+    Version(Literal),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Except {
+    pub label: Span,
+    /// The verdict after `to`.
+    pub to: Option<Verdict>,
+    /// Its body and clauses, as those of a `match`.
+    pub rule: Rule,
 }
 
 #[derive(Clone, Debug)]
@@ -212,6 +224,7 @@ pub(crate) enum ClauseName {
     Intent,
     Gap,
     Owner,
+    Until,
     Catches,
     Spares,
     Misses,

@@ -22,6 +22,7 @@ impl Holds {
             }
             (_, Token::Given) => Self::Given,
             (_, Token::Verdict(_) | Token::Match | Token::Modifier(_)) => Self::Kinds,
+            (Token::Except, Token::Name | Token::Expected(_)) => Self::Kinds,
             (Token::Anchor, _) => Self::Statements,
             (Token::Require, _) => Self::ClauseNames,
             (Token::Describe, _) => Self::Effects,

@@ -39,6 +39,12 @@ pub(crate) enum Token {
     Test,
     #[token("trust")]
     Trust,
+    #[token("except")]
+    Except,
+    #[token("to")]
+    To,
+    #[token("version")]
+    Version,
 
     #[token("quick", |_| Modifier::Quick)]
     #[token("log", |_| Modifier::Log)]
@@ -110,6 +116,7 @@ pub(crate) enum Token {
     #[token("intent", |_| ClauseName::Intent)]
     #[token("gap", |_| ClauseName::Gap)]
     #[token("owner", |_| ClauseName::Owner)]
+    #[token("until", |_| ClauseName::Until)]
     TextClause(ClauseName),
     #[token("catches", |_| ClauseName::Catches)]
     #[token("spares", |_| ClauseName::Spares)]
@@ -151,7 +158,7 @@ pub(crate) enum Token {
     Equals,
     #[token(">=")]
     AtLeast,
-    /// The verdict after `test`, which starts no rule.
+    /// The verdict after `test` or `to`, which starts no rule.
     Expected(Verdict),
     Quoted(Quoting),
     Regex,
@@ -194,7 +201,16 @@ impl Token {
         use Token::*;
         matches!(
             self,
-            Verdict(_) | Match | Table | Include | Anchor | Require | Describe | Test | Trust
+            Verdict(_)
+                | Match
+                | Table
+                | Include
+                | Anchor
+                | Require
+                | Describe
+                | Test
+                | Trust
+                | Except
         )
     }
 
@@ -210,7 +226,7 @@ impl Token {
 
     pub fn takes_name(self) -> bool {
         use Token::*;
-        matches!(self, Label | Tag | Tagged | Seen | Change(_) | Anchor)
+        matches!(self, Label | Tag | Tagged | Seen | Change(_) | Anchor | Except)
     }
 
     /// Whether it is a pattern or a table.
@@ -221,7 +237,7 @@ impl Token {
     fn can_be_name(self) -> bool {
         use Token::*;
         match self {
-            Test | Flaw(self::Flaw::Word) => true,
+            Test | Except | Flaw(self::Flaw::Word) => true,
             Open | Close | Comma | Equals | AtLeast | Comment | Flaw(_) => false,
             _ => !self.starts_statement() && !self.is_item(),
         }
@@ -249,7 +265,9 @@ impl Iterator for Lexer<'_> {
 
     fn next(&mut self) -> Option<Lexeme> {
         let token = match self.tokens.next()?.unwrap_or(Token::Flaw(Flaw::Character)) {
-            Token::Verdict(verdict) if self.previous == Token::Test => Token::Expected(verdict),
+            Token::Verdict(verdict) if matches!(self.previous, Token::Test | Token::To) => {
+                Token::Expected(verdict)
+            }
             word if self.previous.takes_name() && !self.in_require && word.can_be_name() => {
                 Token::Name
             }

@@ -73,6 +73,13 @@ pub(crate) struct Body {
     pub end: Span,
 }
 
+impl Body {
+    /// One that matches everything.
+    pub fn ending(end: Span) -> Self {
+        Self { kinds: Vec::new(), subject: None, conditions: Vec::new(), end }
+    }
+}
+
 impl Lead {
     pub fn new(verdict: Option<Verdict>, keyword: Span) -> Self {
         Self { verdict, keyword, quick: None, log: None, grant: None }

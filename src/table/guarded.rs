@@ -42,7 +42,7 @@ impl Table {
 
     /// The numbers of the conditions on the path of an action of `kind` that `path` meets.
     pub fn conditions_met(&self, kind: Kind, path: &str, folders: Folders<'_>) -> Vec<usize> {
-        let rows = self.rows.iter().filter(|row| row.kinds.contains(kind));
+        let rows = self.all_rows().filter(|row| row.kinds.contains(kind));
         let checks = rows.flat_map(|row| self.conditions_of(row));
         let patterns = checks.filter_map(|condition| condition.check.path_patterns()).enumerate();
         patterns.filter(|(_, it)| it.matches_path(path, folders)).map(|(at, _)| at).collect()
@@ -54,7 +54,7 @@ impl Table {
         })
     }
 
-    fn guards(&self, kind: Kind) -> impl Iterator<Item = &Pattern> {
+    pub fn guards(&self, kind: Kind) -> impl Iterator<Item = &Pattern> {
         let guards = self.guarded.get_or_init(|| self.find_guards()).iter();
         guards.filter(move |guard| guard.kinds.contains(kind)).map(|guard| &guard.pattern)
     }

@@ -7,7 +7,7 @@ mod row;
 mod ruleset;
 
 pub(crate) use self::{
-    row::{Check, Condition, CounterUpdate, Kinds, Row},
+    row::{Check, Condition, CounterUpdate, Exception, Kinds, Row, Until},
     ruleset::Table,
 };
 pub(crate) use crate::condition::{Field, Keyed, Property};

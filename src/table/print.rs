@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Check, Condition, Kinds, Row, Table};
+use super::{Check, Condition, Exception, Kinds, Row, Table};
 use crate::pattern::{Pattern, Patterns, SharedTable};
 
 impl Table {
@@ -13,16 +13,19 @@ impl Table {
             _ => member.to_string(),
         };
         let header = ["#", "rule", "does", "kinds", "when"].map(String::from);
-        let rows = self.rows.iter().enumerate().map(|(number, row)| {
-            let when: Vec<_> =
-                self.conditions_of(row).map(|condition| self.spell(condition)).collect();
-            [
-                (number + 1).to_string(),
-                row.rule.to_string(),
-                self.does(row),
-                row.kinds.to_string(),
-                when.join(" "),
-            ]
+        let line = |number: String, does: String, row: &Row| {
+            let when = self.conditions_of(row).map(|condition| self.spell(condition));
+            let until = row.until.map(|until| format!("until {}", until.day));
+            let when = when.chain(until).collect::<Vec<_>>().join(" ");
+            [number, row.rule.to_string(), does, row.kinds.to_string(), when]
+        };
+        // An exception is shown below the rule that it is to.
+        let rows = self.rows.iter().enumerate().flat_map(|(number, row)| {
+            let exceptions = row.exceptions.iter().map(|&exception| {
+                let Exception { row, to, .. } = &self.exceptions[exception];
+                line(String::new(), to.map_or("except".into(), |to| format!("except to {to}")), row)
+            });
+            [line((number + 1).to_string(), self.does(row), row)].into_iter().chain(exceptions)
         });
         let lines: Vec<_> = std::iter::once(header).chain(rows).collect();
         let width = |column: usize| {

@@ -1,20 +1,22 @@
 //! One rule, compiled.
 
-use std::ops::Range;
+use std::{ops::Range, time::SystemTime};
 
 use smallvec::SmallVec;
 
 use crate::{
     action::Kind,
     condition::{Field, Keyed, Property},
+    date::Day,
     decision::Rule,
     diagnostic::Span,
-    pattern::{Patterns, TableView},
+    pattern::Patterns,
     session::{Change, Trigger},
+    text::Text,
     verdict::Verdict,
 };
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Row {
     /// `None` for `match`.
     pub verdict: Option<Verdict>,
@@ -33,20 +35,40 @@ pub(crate) struct Row {
     pub needed_tags: u64,
     pub updates: Vec<CounterUpdate>,
     /// `<std.build-output>` as it stands on its line, if it asks what would be lost.
-    pub build_output: Option<TableView>,
+    pub build_output: Option<Box<Patterns>>,
+    pub until: Option<Until>,
+    /// The numbers of the table's exceptions to it, in order.
+    pub exceptions: Vec<usize>,
     pub rule: Rule,
     /// From its verdict to its last condition.
     pub head: Span,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Until {
+    pub day: Day,
+    pub span: Span,
+    /// It lets calls through, so it needs a date to show that it still holds.
+    pub loosens: bool,
+}
+
+/// Where it matches, one rule gives a milder verdict or none.
 #[derive(Debug)]
+pub(crate) struct Exception {
+    /// What it matches. It has no verdict and no tags.
+    pub row: Row,
+    pub label: Text,
+    pub to: Option<Verdict>,
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct Condition {
     pub negated: bool,
     pub check: Check,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Check {
     /// The value after the kind. What it matches depends on the action's kind.
     Subject(Patterns),
@@ -108,6 +130,10 @@ impl Row {
         self.is_std && self.verdict == Some(Verdict::Ask)
     }
 
+    pub fn has_lapsed(&self, now: Option<SystemTime>) -> bool {
+        self.until.is_some_and(|until| now.map_or(until.loosens, |now| until.day.is_over(now)))
+    }
+
     /// Its conditions, out of the table's `pool`.
     pub(super) fn conditions_in<'t>(
         &'t self,
@@ -132,6 +158,15 @@ impl Check {
         let lists = match self {
             Self::Subject(patterns) | Self::Field(_, patterns) => [Some(patterns), None],
             Self::Keyed(_, key, value) => [Some(key), value.as_deref()],
+            _ => [None, None],
+        };
+        lists.into_iter().flatten()
+    }
+
+    pub fn patterns_mut(&mut self) -> impl Iterator<Item = &mut Patterns> {
+        let lists = match self {
+            Self::Subject(patterns) | Self::Field(_, patterns) => [Some(patterns), None],
+            Self::Keyed(_, key, value) => [Some(key), value.as_deref_mut()],
             _ => [None, None],
         };
         lists.into_iter().flatten()

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Check, Condition, Field, Keyed, Kinds, Property, Row, index::Index};
+use super::{Check, Condition, Exception, Field, Keyed, Kinds, Property, Row, index::Index};
 use crate::{
     action::{Action, Command, Kind},
     pattern::Pattern,
@@ -12,6 +12,7 @@ use crate::{
 #[derive(Debug, Default)]
 pub(crate) struct Table {
     pub rows: Vec<Row>,
+    pub exceptions: Vec<Exception>,
     /// Rows point into this pool, so an anchor's conditions are stored once.
     pub conditions: Vec<Condition>,
     /// The names of tags and counters, by number.
@@ -44,6 +45,17 @@ impl Table {
     /// The checks that must hold for `row` to match: those without `not`.
     pub fn required_by<'t>(&'t self, row: &'t Row) -> impl Iterator<Item = &'t Check> + Clone {
         row.required_in(&self.conditions)
+    }
+
+    /// The rules, and then what each exception matches.
+    pub fn all_rows(&self) -> impl Iterator<Item = &Row> + Clone {
+        self.rows.iter().chain(self.exceptions.iter().map(|exception| &exception.row))
+    }
+
+    /// Whether the exception `row` reaches an unresolved action: it has no body, or says so.
+    pub fn takes_unresolved(&self, row: &Row) -> bool {
+        row.kinds == Kinds::ALL && self.conditions_of(row).next().is_none()
+            || self.required_by(row).any(|it| matches!(it, Check::Property(Property::Unresolved)))
     }
 
     /// Whether `row` is about commands at large, as the `block all` of an allow-list is.

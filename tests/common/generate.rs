@@ -1,6 +1,9 @@
 //! Random policies and calls, drawn from so few words that they often meet.
 
-use std::fmt::{self, Display};
+use std::{
+    fmt::{self, Display},
+    time::{Duration, SystemTime},
+};
 
 use proptest::{
     collection::vec,
@@ -45,7 +48,7 @@ const PATH_PATTERNS: &[&str] = &[
     "/**/a/*",
     ".",
 ];
-const PATHS: &[&str] = &[
+pub const PATHS: &[&str] = &[
     "/home/dev/app",
     "/home/dev/app/src",
     "/home/dev/app/src/b.rs",
@@ -58,13 +61,13 @@ const PATHS: &[&str] = &[
 ];
 const COMMAND_PATTERNS: &[&str] =
     &["pa", "pb", "pa up", "pa up one", "pb down", "p?", "* up", "p* d*", "*"];
-const WORDS: &[&str] = &["up", "down", "one"];
-const FLAGS: &[&str] = &["-x", "-y", "--all"];
+pub const WORDS: &[&str] = &["up", "down", "one"];
+pub const FLAGS: &[&str] = &["-x", "-y", "--all"];
 const HOST_PATTERNS: &[&str] = &["example.com", "*.example.com", "*"];
-const HOSTS: &[&str] = &["example.com", "api.example.com", "example.org"];
+pub const HOSTS: &[&str] = &["example.com", "api.example.com", "example.org"];
 const TAGS: &[&str] = &["red", "green"];
-const AGENTS: &[&str] = &["main", "reviewer"];
-const PHASES: &[&str] = &["plan", "build"];
+pub const AGENTS: &[&str] = &["main", "reviewer"];
+pub const PHASES: &[&str] = &["plan", "build"];
 
 #[derive(Clone, Debug)]
 pub enum Statement {
@@ -72,6 +75,8 @@ pub enum Statement {
     /// Adds to `<paths>` or `<commands>`.
     Table(&'static str, Vec<&'static str>),
     Anchor(Vec<(bool, Condition)>, Vec<Rule>),
+    /// A rule below its exceptions, each of which is spelt as a rule whose verdict is its `to`.
+    Excepted(Vec<Rule>, Rule),
 }
 
 #[derive(Clone, Debug)]
@@ -84,6 +89,8 @@ pub struct Rule {
     /// Each with whether it is negated.
     pub conditions: Vec<(bool, Condition)>,
     pub tag: Option<&'static str>,
+    /// The day of January 1970 that it holds until.
+    pub until: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -114,6 +121,8 @@ pub struct Request {
     pub steps: Vec<Step>,
     pub agent: &'static str,
     pub phase: &'static str,
+    /// The day of January 1970, if that is known.
+    pub day: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -176,7 +185,47 @@ pub fn rule() -> impl Strategy<Value = Rule> {
         conditions.retain(|(_, condition)| {
             kinds.is_empty() || kinds.iter().any(|kind| condition.suits(kind))
         });
-        Rule { verdict, quick: quick && verdict.is_some(), kinds, subject, conditions, tag }
+        Rule {
+            verdict,
+            quick: quick && verdict.is_some(),
+            kinds,
+            subject,
+            conditions,
+            tag,
+            until: None,
+        }
+    })
+}
+
+/// A rule that may have a date, and exceptions.
+pub fn team_statement() -> impl Strategy<Value = Statement> {
+    let dated = || {
+        (rule(), option::weighted(0.2, 2..4_u64)).prop_map(|(rule, until)| Rule {
+            until: until.filter(|_| rule.verdict.is_some()),
+            ..rule
+        })
+    };
+    (dated(), vec(dated(), 0..3)).prop_map(|(rule, exceptions)| {
+        if rule.verdict <= Some(Verdict::Pass) {
+            return Statement::Rule(rule);
+        }
+        let milder = |it: Rule| Rule {
+            verdict: it.verdict.filter(|to| Some(*to) < rule.verdict),
+            quick: false,
+            tag: None,
+            ..it
+        };
+        Statement::Excepted(exceptions.into_iter().map(milder).collect(), rule)
+    })
+}
+
+pub fn team_ruleset() -> impl Strategy<Value = Ruleset> {
+    let inserts = vec((team_statement(), any::<prop::sample::Index>()), 1..4);
+    (ruleset(), inserts).prop_map(|(mut ruleset, inserts)| {
+        for (statement, place) in inserts {
+            ruleset.0.insert(place.index(ruleset.0.len() + 1), statement);
+        }
+        ruleset
     })
 }
 
@@ -203,11 +252,8 @@ fn plain_step() -> impl Strategy<Value = Step> {
 }
 
 fn request_of(step: impl Strategy<Value = Step>) -> impl Strategy<Value = Request> {
-    (vec(step, 1..3), select(AGENTS), select(PHASES)).prop_map(|(steps, agent, phase)| Request {
-        steps,
-        agent,
-        phase,
-    })
+    (vec(step, 1..3), select(AGENTS), select(PHASES), option::weighted(0.8, 1..5_u64))
+        .prop_map(|(steps, agent, phase, day)| Request { steps, agent, phase, day })
 }
 
 /// A call in which each step is exactly one action.
@@ -249,7 +295,8 @@ impl Request {
     }
 
     pub fn context(&self) -> Context<'static> {
-        Context::new().fact("phase", self.phase)
+        let noon = self.day.map(|day| SystemTime::UNIX_EPOCH + Duration::from_hours(24 * day - 12));
+        noon.into_iter().fold(Context::new().fact("phase", self.phase), Context::time)
     }
 }
 
@@ -302,6 +349,12 @@ impl Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.verdict.map_or("match".into(), |verdict| verdict.to_string()))?;
         f.write_str(if self.quick { " quick" } else { "" })?;
+        self.spell_body(f)
+    }
+}
+
+impl Rule {
+    fn spell_body(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.kinds.as_slice() {
             [] if self.conditions.is_empty() => f.write_str(" all")?,
             [] => {}
@@ -310,6 +363,7 @@ impl Display for Rule {
         }
         self.subject.iter().try_for_each(|subject| write!(f, " {subject}"))?;
         f.write_str(&spell(&self.conditions))?;
+        self.until.iter().try_for_each(|day| write!(f, " until \"1970-01-0{day}\""))?;
         self.tag.iter().try_for_each(|tag| write!(f, " tag {tag}"))
     }
 }
@@ -317,7 +371,16 @@ impl Display for Rule {
 impl Display for Ruleset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "table <paths> {{ }} table <commands> {{ }}")?;
-        self.0.iter().try_for_each(|statement| match statement {
+        self.0.iter().enumerate().try_for_each(|(number, statement)| match statement {
+            Statement::Excepted(exceptions, rule) => {
+                for exception in exceptions {
+                    write!(f, "except r{number}")?;
+                    exception.verdict.iter().try_for_each(|to| write!(f, " to {to}"))?;
+                    exception.spell_body(f)?;
+                    writeln!(f)?;
+                }
+                writeln!(f, "{rule} label r{number}")
+            }
             Statement::Rule(rule) => writeln!(f, "{rule}"),
             Statement::Table(name, members) => {
                 writeln!(f, "table {name} {{ \"{}\" }}", members.join("\", \""))

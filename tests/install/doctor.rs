@@ -14,7 +14,7 @@ fn doctor_says_whether_the_project_is_trusted() {
     assert!(alone.contains("the whole policy") && !alone.contains("your own refusals"), "{alone}");
     for (user, is_trusted) in [("trust \"~/other\"", false), ("trust \"~/app\"", true)] {
         machine.sandbox.write_user_policy(user);
-        assert_eq!(!machine.ok("doctor").contains("`trust`"), is_trusted, "{user}");
+        assert_eq!(!machine.ok("doctor").contains("`policy trust`"), is_trusted, "{user}");
     }
 }
 

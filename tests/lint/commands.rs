@@ -144,21 +144,25 @@ fn an_empty_file_is_found_where_it_replaces_the_default() {
 #[test]
 fn an_exception_that_the_users_file_makes_void_is_found() {
     let sandbox = project(&[]);
-    sandbox.write_user_policy("include \"std:default\"\ntrust { \"~/app\" }\n");
-    for (first, expected) in [
-        (r#"pass quick read "./.env.test""#, Some("futile-exception")),
-        (r#"pass quick exec "git stash drop""#, Some("futile-exception")),
-        (r#"table <std.build-output> { "./scratch/**" }"#, Some("late-addition")),
-        (r#"table <std.build-output> { "./a/**" } # lint: allow late-addition: for others"#, None),
-        (r#"table <std.lockfiles> { "tool.lock" }"#, None),
-        ("", None),
+    for (trusted, first, expected) in [
+        ("app", r#"pass quick read "./.env.test""#, Some("write `except std.read-secret`")),
+        ("app", r#"pass quick exec "git stash drop""#, Some("write `except std.drop-stash`")),
+        ("app", r#"except std.read-secret read "./.env.test""#, None),
+        ("app", r#"table <std.build-output> { "./scratch/**" }"#, None),
+        ("other", r#"table <std.build-output> { "./scratch/**" }"#, Some("run `policy trust`")),
+        (
+            "other",
+            r#"table <std.build-output> { "./a/**" } # lint: allow late-addition: for others"#,
+            None,
+        ),
+        ("other", r#"table <std.lockfiles> { "tool.lock" }"#, None),
+        ("app", "", None),
     ] {
+        sandbox.write_user_policy(&format!("include \"std:default\"\ntrust \"~/{trusted}\"\n"));
         sandbox.write("policy.pf", format!("{first}\ninclude \"std:default\"\n"));
         let (_, text) = run(&sandbox, "lint");
         let is_right = match expected {
-            Some(name) => {
-                text.contains(name) && text.contains("`include` in ~/.config/toolpf/policy.pf")
-            }
+            Some(advice) => text.contains(advice),
             None => text.ends_with("no findings\n"),
         };
         assert!(is_right, "{first}: {text}");

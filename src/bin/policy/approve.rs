@@ -7,12 +7,12 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use toolpf::internal::{Time, approval, approvals::APPROVAL_LIFE, past::Replayer, record::Record};
 
 use crate::{
     log::{write_call, write_field, write_summary},
-    output::escaped,
+    output::{self, escaped},
     setup::{self, Options},
 };
 
@@ -80,13 +80,7 @@ fn approve(id: &str) -> Result<ExitCode> {
             "\nThe ledger does not keep what is [withheld]. The agent's window shows it."
         )?;
     }
-    write!(out, "\nType yes to let this call through once: ")?;
-    out.flush()?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer).context("cannot read the answer")?;
-    if answer.trim() != "yes" {
-        // The end of input leaves the cursor on the prompt's line.
-        writeln!(out, "{}Not approved.", if answer.ends_with('\n') { "" } else { "\n" })?;
+    if !output::confirm(&mut out, "Type yes to let this call through once: ", "Not approved.")? {
         return Ok(ExitCode::FAILURE);
     }
 

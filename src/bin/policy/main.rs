@@ -3,6 +3,7 @@
 mod approve;
 mod check;
 mod completions;
+mod diff;
 mod doctor;
 mod explain;
 mod fmt;
@@ -18,6 +19,7 @@ mod replay;
 mod setup;
 mod table;
 mod test;
+mod trust;
 
 use std::{
     env,
@@ -44,6 +46,7 @@ enum Command {
     Check(check::Args),
     Lint(lint::Args),
     Test(test::Args),
+    Diff(diff::Args),
     Fmt(fmt::Args),
     Table(table::Args),
     Init(init::Args),
@@ -52,6 +55,7 @@ enum Command {
     Import(import::Args),
     Hook(hook::Args),
     Approve(approve::Args),
+    Trust(trust::Args),
     Log(log::Args),
     Replay(replay::Args),
     Completions(completions::Args),
@@ -67,6 +71,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Lint(args) => lint::run(args),
         Command::Test(args) => test::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::Fmt(args) => fmt::run(args),
         Command::Table(args) => table::run(args),
         Command::Init(args) => init::run(args),
@@ -75,6 +80,7 @@ fn main() -> ExitCode {
         Command::Import(args) => import::run(args),
         Command::Hook(args) => hook::run(args),
         Command::Approve(args) => approve::run(args),
+        Command::Trust(args) => trust::run(args),
         Command::Log(args) => log::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Completions(args) => completions::run(args, Command::command()),

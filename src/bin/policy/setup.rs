@@ -14,6 +14,9 @@ pub struct Options {
     /// neither, std:default]
     #[arg(long, value_name = "FILE")]
     pub policy: Option<PathBuf>,
+    /// A policy that is judged as the administrator's is, beside all others; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub system_policy: Vec<PathBuf>,
     /// The project root, which `.` means in a policy [default: found from this folder]
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
@@ -54,16 +57,23 @@ impl Options {
         let past = PastCall::of(record.clone()).context("the call was not recorded")?;
         let policy = self.policy.clone().or_else(|| record.policy.option.clone());
         let root = self.root.clone().or_else(|| Some(past.call.root.clone()));
-        Ok((Self { policy, root, ..self.clone() }.guard(), past))
+        // The session most likely started no further down than the call did.
+        let start = Some(&past.call.cwd).filter(|_| self.root.is_none()).or(root.as_ref()).cloned();
+        let builder = Guard::builder(start.unwrap_or_else(here));
+        Ok((Self { policy, root, ..self.clone() }.apply(builder).build(), past))
     }
 
     /// The guard of the project at `root`.
     pub fn guard_at(&self, root: &Path) -> Guard {
-        self.apply(Guard::builder(root)).root(root).build()
+        let has_policy = root.join(project::POLICY_FILE).exists();
+        let builder = self.apply(Guard::builder(root));
+        // The policies above its own are part of it.
+        if has_policy { builder } else { builder.root(root) }.build()
     }
 
     pub fn apply(&self, builder: GuardBuilder) -> GuardBuilder {
         let builder = self.policy.iter().fold(builder, GuardBuilder::policy_file);
+        let builder = self.system_policy.iter().fold(builder, GuardBuilder::system_policy);
         let builder = self.root.iter().fold(builder, GuardBuilder::root);
         let builder = self.home.iter().fold(builder, GuardBuilder::home);
         let builder = self.fact.iter().fold(builder, |it, (name, value)| it.fact(name, value));
@@ -73,7 +83,8 @@ impl Options {
 
 /// The guard's policy, for a command that has no use for a broken one.
 pub fn policy(guard: &Guard) -> anyhow::Result<&Policy> {
-    guard.policy().map_err(|faults| faults.clone().into())
+    let system = guard.system_policies().iter().filter_map(|system| system.as_ref().err()).next();
+    system.map_or(guard.policy(), Err).map_err(|faults| faults.clone().into())
 }
 
 pub fn here() -> PathBuf {

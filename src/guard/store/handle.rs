@@ -31,7 +31,7 @@ impl Store {
         Ledger::within(self.0.clone())
     }
 
-    pub(crate) fn folder(&self) -> Option<&Path> {
+    pub fn folder(&self) -> Option<&Path> {
         self.0.folder()
     }
 

@@ -100,6 +100,9 @@ pub struct Record {
     /// What an approval of this refusal is for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
+    /// The system's policy blocked it, so it cannot be approved.
+    #[serde(default, rename = "final", skip_serializing_if = "std::ops::Not::not")]
+    pub is_final: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -175,6 +178,7 @@ impl Record {
             policy: RecordedPolicy::default(),
             delivery: None,
             subject: None,
+            is_final: false,
         })
     }
 

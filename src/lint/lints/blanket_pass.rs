@@ -8,10 +8,10 @@
 //! include "std:default"
 //! ```
 //!
-//! Name what is to be let through:
+//! Name the rule that is in the way, and what is to be let through:
 //!
 //! ```pf
-//! pass quick exec "git stash drop"
+//! except std.drop-stash exec "git stash drop"
 //! include "std:default"
 //! ```
 
@@ -34,7 +34,7 @@ fn check(linter: &Linter<'_>) {
         linter.report(
             LINT.warning("this `pass quick` turns standard rules off wholesale")
                 .label(pass.row.head, "no later rule sees what this matches")
-                .advice("name the program or path to let through, or remove `quick`"),
+                .advice("lift one rule with `except LABEL`, name the program or path to let through, or remove `quick`"),
         );
     }
 }

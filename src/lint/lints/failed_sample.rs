@@ -34,6 +34,23 @@ fn check(linter: &Linter<'_>) {
             }
         }
     }
+    for except in &linter.outline.exceptions {
+        for clause in &except.rule.clauses {
+            let ClauseBody::Sample(sample) = &clause.body else { continue };
+            let Some(run) = linter.try_sample(&LINT, sample) else { continue };
+            let applies = run.trace.exceptions().any(|it| it.row.head == except.rule.head);
+            if applies != (clause.name == ClauseName::Catches) {
+                let message = if applies {
+                    "this exception applies to its sample"
+                } else {
+                    "this exception does not apply to its sample"
+                };
+                let finding = LINT.error(message).label(clause.span, "");
+                let advice = "an exception `catches` a call that it takes from its rule, and `spares` any other";
+                linter.report(run.explaining(finding.advice(advice)));
+            }
+        }
+    }
 }
 
 fn failure(rule: Site<'_>, clause: &Clause, run: &Run) -> Option<Diagnostic> {

@@ -8,11 +8,11 @@
 //! pass read ".env.test"
 //! ```
 //!
-//! Make the exception quick, and put it first:
+//! Except the rule by its label, above it:
 //!
 //! ```pf
-//! pass quick read ".env.test"
-//! ask quick read ".env*" not by "grep"
+//! except secrets read ".env.test"
+//! ask quick read ".env*" not by "grep" label secrets
 //! ```
 
 use crate::{
@@ -32,19 +32,20 @@ fn check(linter: &Linter<'_>) {
             .rules()
             .take(rule.number)
             .filter(|other| other.row.verdict > Some(Verdict::Pass));
+        let is_final = |other: Site<'_>| {
+            other.row.quick && other.row.exceptions.is_empty() && other.row.until.is_none()
+        };
         let mut excepted =
             earlier.filter(|other| linter.reach.is_exception(rule.number, other.number));
         // If it is also an exception to a rule that is not quick, it has work to do.
-        let Some(quick) = excepted.clone().next().filter(|_| excepted.all(|other| other.row.quick))
-        else {
+        let Some(quick) = excepted.clone().next().filter(|_| excepted.all(is_final)) else {
             continue;
         };
-        let first = if rule.row.quick { "" } else { "write `pass quick` and " };
         linter.report(
             LINT.warning("this exception cannot lift the quick rule above it")
                 .label(rule.row.head, "only what would pass anyway gets this far")
                 .label(quick.row.head, "this rule ends evaluation first")
-                .advice(format!("{first}move this rule above {}", linter.beside(rule, quick))),
+                .advice(linter.how_to_except(rule, quick)),
         );
     }
 }

@@ -1,6 +1,6 @@
 //! - **Finds:** an addition to a table that comes after the last use of that table. Also an
 //!   addition in a project's file to a `std.` table that spares calls, if your own file has already
-//!   included the rules that use it.
+//!   included the rules that use it and does not `trust` the project.
 //! - **Why:** a rule sees a table as it stands on the rule's own line, so that nothing appended can
 //!   loosen it.
 //!
@@ -20,6 +20,7 @@
 
 use crate::{
     analysis,
+    diagnostic::Span,
     lint::{Lint, Linter},
 };
 
@@ -36,13 +37,19 @@ fn after_an_earlier_layer(linter: &Linter<'_>) {
     for table in linter.outline.tables.iter().filter(|table| table.name.starts_with("<std.")) {
         let Some(&used) = sparing.get(table.name.as_str()) else { continue };
         let earlier = linter.layer_name(used);
-        for &addition in table.additions.iter().filter(|&&at| linter.layer(used) < linter.layer(at))
-        {
+        let is_lost = |at: &&Span| {
+            linter.layer(used) < linter.layer(**at)
+                && !linter.outline.trusted.contains(&linter.layer(**at))
+        };
+        for &addition in table.additions.iter().filter(is_lost) {
             linter.report(
-                LINT.warning(format!("the rules from {earlier} do not see this addition to `{}`", table.name))
-                    .label(addition, "what it would spare is still refused")
-                    .label(used, "this rule has its own copy of the table")
-                    .advice(format!("tables do not cross between the two files: add it above the `include` in {earlier}")),
+                LINT.warning(format!(
+                    "the rules from {earlier} do not see this addition to `{}`",
+                    table.name
+                ))
+                .label(addition, "what it would spare is still refused")
+                .label(used, "this rule has its own copy of the table")
+                .advice(format!("run `policy trust`, or add it above the `include` in {earlier}")),
             );
         }
     }

@@ -4,6 +4,7 @@ mod bad_allow;
 mod blanket_pass;
 mod contradictory_conditions;
 mod empty_policy;
+mod expired;
 mod failed_sample;
 mod failed_test;
 mod foreign_pattern;
@@ -37,6 +38,7 @@ pub(super) const STATIC: &[Lint] = &[
     blanket_pass::LINT,
     contradictory_conditions::LINT,
     empty_policy::LINT,
+    expired::LINT,
     foreign_pattern::LINT,
     futile_exception::LINT,
     futile_update::LINT,

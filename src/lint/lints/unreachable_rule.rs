@@ -7,11 +7,11 @@
 //! pass exec "git push" flag "--dry-run"
 //! ```
 //!
-//! Make the exception quick, and put it first:
+//! Except the rule by its label, above it:
 //!
 //! ```pf
-//! pass quick exec "git push" flag "--dry-run"
-//! ask quick exec "git push"
+//! except pushes exec "git push" flag "--dry-run"
+//! ask quick exec "git push" label pushes
 //! ```
 
 use crate::{
@@ -28,9 +28,7 @@ fn check(linter: &Linter<'_>) {
         let (verdict, place) = (rule.row.verdict, linter.beside(rule, quick));
         let is_repeat = verdict == quick.row.verdict;
         let advice = match verdict {
-            Some(verdict) if !is_repeat => format!(
-                "to make an exception, write `{verdict} quick` and move this rule above {place}"
-            ),
+            Some(_) if !is_repeat => linter.how_to_except(rule, quick),
             Some(_) => format!("remove it, or write it `quick` and move it above {place}"),
             None => format!("move this rule above {place}"),
         };

@@ -36,10 +36,13 @@ struct Taskfile {
     outer: Option<Rc<Taskfile>>,
 }
 
+/// A file, one of its tasks, and the variables that it was given.
+type Called = (Text, Text, Vec<(Text, Text)>);
+
 struct Tasks<'m, 'j, 'a, 'r> {
     job: &'m mut Job<'j, 'a, 'r>,
     overrides: Variables,
-    done: FxHashSet<(Text, Text, Vec<(Text, Text)>)>,
+    done: FxHashSet<Called>,
 }
 
 pub fn follow(job: &mut Job<'_, '_, '_>) -> Option<()> {

@@ -4,6 +4,9 @@ use std::{ops::Range, sync::Arc};
 
 use crate::{action::Kind, limits::EXPANSION, stakes::Change, text::Text};
 
+/// A number that tells a file from any other, and its text.
+pub(super) type Imported = (usize, Arc<str>);
+
 /// What the code can learn as it starts. Any of it may hold the marks of [`crate::text`].
 pub(super) struct Surroundings<'a> {
     pub cwd: &'a str,
@@ -14,8 +17,8 @@ pub(super) struct Surroundings<'a> {
     pub arguments: &'a [Text],
     /// An environment variable, if it is known.
     pub variable: &'a dyn Fn(&str) -> Option<Text>,
-    /// The text of the project's file at a path, with a number that tells it from any other.
-    pub open: &'a dyn Fn(&str) -> Option<(usize, Arc<str>)>,
+    /// The project's file at a path.
+    pub open: &'a dyn Fn(&str) -> Option<Imported>,
 }
 
 impl Surroundings<'_> {

@@ -34,7 +34,13 @@ pub(super) fn bad_name(slip: &Slip<'_>) -> Option<Diagnostic> {
                 )
                 .label(keyword, "")
                 .label(slip.previous_span(), "this was taken for the name")
-                .advice(format!("write `{} my-name`", keyword.of(slip.text))),
+                .advice(match keyword.of(slip.text) {
+                    "except" => {
+                        "name a rule's label after it; within a rule, put `not` before a condition"
+                            .into()
+                    }
+                    keyword => format!("write `{keyword} my-name`"),
+                }),
             );
         }
         (Token::Name, Some(Token::Flaw(Flaw::Character)))
@@ -162,6 +168,7 @@ fn needs_string(slip: &Slip<'_>) -> bool {
                     | Optional
                     | File
                     | Trust
+                    | Version
                     | Program
                     | Call
             )
@@ -203,6 +210,7 @@ fn needs(slip: &Slip<'_>, keyword: &str) -> Option<(&'static str, String)> {
     let in_given = slip.list() == Some(Holds::Given);
     let (needs, example) = match slip.back(1)? {
         previous if previous.takes_name() => ("a name", format!("{keyword} my-name")),
+        Token::To => ("the milder verdict", "except std.skip-hooks to warn".to_owned()),
         Token::SampleClause(_) | Token::Expected(_) => {
             return Some(("a sample", SAMPLES.to_owned()));
         }

@@ -11,13 +11,13 @@ use crate::{
     },
 };
 
-const KEYWORDS: &str = "pass warn ask block match table include anchor require describe test trust \
+const KEYWORDS: &str = "pass warn ask block match table include anchor require describe test trust except \
     quick log grant all exec read write delete fetch sql eval opaque use \
     not tool harness agent mode cwd by via from arg path url content flag env input fact \
     recursive unresolved remote scripted attributed tagged seen \
     removes method variable recoverable unrecoverable replaces appends redirected shown captured unfiltered \
     label tag because instead try incident intent gap owner catches spares misses remember forget \
-    on run success failure refusal call given file optional program operands value";
+    on run success failure refusal call given file optional program operands value to until version";
 
 /// Words from elsewhere, and what to type instead.
 const HABITS: &[(&str, &str)] = &[
@@ -36,7 +36,7 @@ const HABITS: &[(&str, &str)] = &[
     ),
     ("and if when where with then", "remove it: conditions follow one another, and all must hold"),
     ("or", "list the choices, `{ \"a\", \"b\" }`, or write a rule for each"),
-    ("unless except without", "put `not` before a condition, as in `not path \"*.md\"`"),
+    ("unless without", "put `not` before a condition, as in `not path \"*.md\"`"),
     ("bash shell command cmd execute", "a shell command is an action of kind `exec`"),
     ("edit modify create", "changing a file is an action of kind `write`"),
     ("remove rm", "removing a file is an action of kind `delete`"),
@@ -136,7 +136,8 @@ fn fits(slip: &Slip<'_>, token: Token) -> bool {
             )
         }
         (_, Some(T::On)) => matches!(token, T::Trigger(_)),
-        (_, Some(T::Test)) => matches!(token, T::Verdict(_)),
+        (_, Some(T::Require)) => token == T::Version,
+        (_, Some(T::Test | T::To)) => matches!(token, T::Verdict(_)),
         (_, Some(T::Describe)) => matches!(token, T::Program | T::Field(Field::Tool)),
         (_, Some(T::Not)) => token.starts_condition(),
         (_, Some(T::SampleClause(_) | T::Expected(_))) => {

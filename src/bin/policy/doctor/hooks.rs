@@ -42,7 +42,7 @@ pub fn examine(harness: Harness, places: &Places, section: &mut Section) -> Opti
             match scope {
                 Some(Scope::Project) => project_files.push(path.clone()),
                 Some(Scope::User) => hooks.is_users = true,
-                None => hooks.is_managed = true,
+                Some(Scope::System) | None => hooks.is_managed = true,
             }
             // Claude Code runs a command once, however many files have it.
             if harness == Harness::Claude && probed.contains(&names) {

@@ -2,32 +2,31 @@
 
 use std::path::Path;
 
-use toolpf::{Policy, Severity};
+use sha2::{Digest, Sha256};
+use toolpf::{Guard, Policy, Severity};
 
 use super::report::Section;
 use crate::{
     install::{Places, advice},
     output::escaped,
-    setup::Options,
 };
 
-pub fn examine(places: &Places) -> Section {
+pub fn examine(guard: &Guard, places: &Places) -> Section {
     let mut section = Section::new("policy");
-    let guard = Options::default().guard_at(&places.root);
     if let Ok(policy) = guard.policy() {
-        match advice::emptiness(&guard) {
+        match advice::emptiness(guard) {
             Some(emptiness) => section.problem(format!("{emptiness}\n{}", summary(policy, places))),
             None => section.ok(summary(policy, places)),
         }
         if policy.has_untrusted_rules() {
             section.note(if places.user_policy.exists() {
-                "the project's rules cannot `grant` or lift your own refusals until your file says `trust`"
+                "the project's rules cannot `grant` or lift your own refusals until you run `policy trust`"
             } else {
                 "you have no policy of your own, so the project's is the whole policy, though it cannot `grant`;\nafter `policy init --user`, it could only tighten the standard rules"
             });
         }
     }
-    let findings = advice::findings(&guard);
+    let findings = advice::findings(guard);
     for finding in &findings {
         let help = finding.help_text().map(|help| format!("\n{}", escaped(help)));
         let text = finding.summary() + &help.unwrap_or_default();
@@ -42,6 +41,33 @@ pub fn examine(places: &Places) -> Section {
         section.note("`policy lint` shows these in full");
     }
     section
+}
+
+pub fn examine_system(guard: &Guard, places: &Places) -> Section {
+    let mut section = Section::new("system policy");
+    for system in guard.system_policies() {
+        let findings = system.as_ref().map_or_else(Clone::clone, Policy::lint);
+        match system {
+            Ok(policy) => section.ok(summary(policy, places)),
+            Err(_) => section.problem("it does not compile, so every call is blocked"),
+        }
+        findings.iter().for_each(|finding| section.note(finding.summary()));
+    }
+    section
+}
+
+/// The name and SHA-256 of each file, by which a fleet can be told to have the same ones.
+pub fn files<'p>(policies: impl IntoIterator<Item = &'p Policy>) -> Vec<serde_json::Value> {
+    let sources = policies
+        .into_iter()
+        .flat_map(Policy::sources)
+        .filter(|(name, _)| !name.starts_with("std:"));
+    let digest = |text: &str| {
+        Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect::<String>()
+    };
+    sources
+        .map(|(name, text)| serde_json::json!({ "name": name, "sha256": digest(text) }))
+        .collect()
 }
 
 fn summary(policy: &Policy, places: &Places) -> String {

@@ -4,7 +4,8 @@ use std::fmt;
 
 use crate::output;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 enum Mark {
     Ok,
     Note,
@@ -34,6 +35,12 @@ impl Section {
     /// Something that keeps the policy from being enforced.
     pub fn problem(&mut self, text: impl Into<String>) {
         self.findings.push((Mark::Problem, text.into()));
+    }
+
+    /// Each finding as `doctor --format json` lists it.
+    pub fn as_json(&self) -> impl Iterator<Item = serde_json::Value> {
+        let findings = self.findings.iter();
+        findings.map(|(mark, text)| serde_json::json!({ "section": self.title, "status": mark, "message": text }))
     }
 
     pub fn problems(&self) -> usize {

@@ -27,6 +27,9 @@ pub fn after(hook: &Installation, harness: Harness, scope: Scope, places: &Place
             ));
         }
     }
+    if scope == Scope::System {
+        advice.push("The hook names this program by its path. Keep it where every user can run it and none can replace it.".into());
+    }
     let usual = places.usual_opencode_folder();
     if (harness, scope) == (Harness::OpenCode, Scope::User)
         && !hook.plans.iter().any(|plan| plan.path.starts_with(&usual))

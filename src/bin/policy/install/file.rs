@@ -42,6 +42,15 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     Ok(())
 }
 
+/// Makes a file that every user can read and only its owner can change, whatever the umask.
+pub fn publish(path: &Path, text: &str) -> io::Result<()> {
+    let new: Vec<_> = path.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
+    replace(path, text)?;
+    new.into_iter()
+        .try_for_each(|folder| fs::set_permissions(folder, Permissions::from_mode(0o755)))?;
+    fs::set_permissions(path, Permissions::from_mode(0o644))
+}
+
 /// Where a chain of links ends, whether or not a file is there yet.
 fn followed(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;

@@ -18,14 +18,14 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use invocation::{Invocation, is_this_program};
 pub use layout::Layout;
 pub use places::{Places, Scope};
 use plan::Plan;
 use switches::Hooks;
-use toolpf::{Severity, harness::Harness};
+use toolpf::{Severity, harness::Harness, internal::project};
 
 use crate::{output, setup::Options};
 
@@ -38,6 +38,7 @@ use crate::{output, setup::Options};
   policy install claude
   policy install claude --shadow
   policy install codex --user --dry-run
+  sudo policy install claude --system
   policy install gemini --remove")]
 pub struct Args {
     /// The harness to guard
@@ -46,6 +47,12 @@ pub struct Args {
     /// Use your own settings, which hold in every project
     #[arg(long)]
     user: bool,
+    /// Use the administrator's settings, which hold for every user of this machine
+    #[arg(long, conflicts_with = "user")]
+    system: bool,
+    /// With --system, write below this folder in place of /, as when building an image
+    #[arg(long, value_name = "DIR", requires = "system")]
+    system_root: Option<PathBuf>,
     /// Only record what would be refused; install again without this to enforce
     #[arg(long, conflicts_with = "remove")]
     shadow: bool,
@@ -61,8 +68,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let scope = if args.user { Scope::User } else { Scope::Project };
-    let places = Places::to_change(args.root.clone(), scope)?;
+    let scope = match (args.system, args.user) {
+        (true, _) => Scope::System,
+        (_, true) => Scope::User,
+        _ => Scope::Project,
+    };
+    let mut places = Places::to_change(args.root.clone(), scope)?;
+    places.system = args.system_root.as_deref().map_or(places.system, project::absolute);
+    ensure!(
+        !(args.system && args.harness == Harness::OpenCode),
+        "OpenCode is not known to load a plugin from an administrator's folder; have each user install it with --user"
+    );
     let (harness, out) = (args.harness, &mut io::stdout().lock());
     if args.remove {
         let plans = plan::removal(harness, scope, &places)?;
@@ -89,6 +105,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                 .into(),
         );
     }
+    if args.system && places.system_policy().symlink_metadata().is_err() {
+        let path = places.system_policy();
+        let name = places.short(&path);
+        if !args.dry_run {
+            file::publish(&path, &starter::text(scope))
+                .with_context(|| format!("cannot write {name}"))?;
+        }
+        let done = if args.dry_run { "Would write" } else { "Wrote" };
+        writeln!(out, "{done} {name}, the system's policy, which so far only guards the guard.")?;
+    }
     for plan in &hook.plans {
         carry_out(plan, &args, out)?;
     }
@@ -102,6 +128,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         writeln!(out, "- {line}")?;
     }
 
+    // The project and the settings of whoever installs it say nothing of the machine's users.
+    if args.system {
+        hook.unreadable
+            .iter()
+            .try_for_each(|why| writeln!(out, "The hook will NOT run yet: {why}."))?;
+        return Ok(ExitCode::from(u8::from(!hook.unreadable.is_empty())));
+    }
     let is_sound = lint(&places, out)?;
     let hooks = Hooks { names: hook.names, is_users: args.user, is_managed: false };
     let obstacles = [hook.unreadable, switches::turned_off(harness, &places, &hooks)].concat();
@@ -119,7 +152,12 @@ fn carry_out(plan: &Plan, args: &Args, out: &mut impl Write) -> anyhow::Result<(
         (Some(text), true) => writeln!(out, "Would write {name}:\n{}", text.trim_end())?,
         (None, true) => writeln!(out, "Would delete {name}.")?,
         (Some(text), false) => {
-            file::replace(path, text).with_context(|| format!("cannot write {name}"))?;
+            if args.system && old.is_none() {
+                file::publish(path, text)
+            } else {
+                file::replace(path, text)
+            }
+            .with_context(|| format!("cannot write {name}"))?;
             let done = if args.remove { "Removed the hook from" } else { "Installed the hook in" };
             writeln!(out, "{done} {name}.")?;
         }

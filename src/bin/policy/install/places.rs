@@ -6,7 +6,10 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use toolpf::{harness::Harness, internal::Environment};
+use toolpf::{
+    harness::Harness,
+    internal::{Environment, SYSTEM_POLICY},
+};
 
 use crate::setup::Options;
 
@@ -18,6 +21,8 @@ const PLUGIN: &str = "plugins/toolpf.js";
 pub enum Scope {
     Project,
     User,
+    /// The administrator's, for every user of the machine.
+    System,
 }
 
 /// The folders that all settings are found from.
@@ -47,7 +52,7 @@ impl Places {
 
     /// As [`find`](Self::find), for a command that writes the files of `scope`.
     pub fn to_change(root: Option<PathBuf>, scope: Scope) -> anyhow::Result<Self> {
-        let is_meant = root.is_some() || scope == Scope::User;
+        let is_meant = root.is_some() || scope != Scope::Project;
         let places = Self::find(root)?;
         ensure!(
             is_meant || places.root != places.home,
@@ -70,6 +75,10 @@ impl Places {
                 set("OPENCODE_CONFIG_DIR").or_else(|| Some(self.usual_opencode_folder()))
             }
             (Scope::User, _) => None,
+            (Scope::System, _) => {
+                let mut folders = self.managed_folders(harness).into_iter();
+                if cfg!(target_os = "macos") { folders.next_back() } else { folders.next() }
+            }
         };
         moved.unwrap_or_else(|| self.home.join(dotted))
     }
@@ -83,6 +92,8 @@ impl Places {
     pub fn hook_files(&self, harness: Harness, scope: Scope) -> Vec<PathBuf> {
         let folder = self.folder(harness, scope);
         let chief = folder.join(match harness {
+            Harness::Claude if scope == Scope::System => "managed-settings.json",
+            Harness::Copilot if scope == Scope::System => "policy.d/toolpf.json",
             Harness::Claude | Harness::Gemini => "settings.json",
             Harness::Copilot => "hooks/toolpf.json",
             Harness::OpenCode => PLUGIN,
@@ -106,7 +117,9 @@ impl Places {
     pub fn files_with_hooks(&self, harness: Harness, scope: Scope) -> Vec<PathBuf> {
         let folder = self.folder(harness, scope);
         match (harness, scope) {
-            (Harness::Copilot, _) => files_in(&folder.join("hooks"), "json"),
+            (Harness::Copilot, Scope::Project | Scope::User) => {
+                files_in(&folder.join("hooks"), "json")
+            }
             (Harness::Claude, Scope::Project) => {
                 vec![folder.join("settings.json"), folder.join(CLAUDE_LOCAL)]
             }
@@ -151,6 +164,11 @@ impl Places {
             }
         };
         existing(self.managed_folders(harness).into_iter().flat_map(in_folder))
+    }
+
+    /// Where the administrator's policy is, whether or not it exists.
+    pub fn system_policy(&self) -> PathBuf {
+        self.system.join(SYSTEM_POLICY.trim_start_matches('/'))
     }
 
     pub fn managed_folders(&self, harness: Harness) -> Vec<PathBuf> {

@@ -16,13 +16,16 @@ const INTRODUCTION: &str = r#"Each action of a tool call goes down the rules in 
 "#;
 
 const TRUST: &str = r#"
-# A project's policy.pf can only tighten this one. To let a project make exceptions, name its root:
+# A project's policy.pf can only tighten this one. To let a project make exceptions, run
+# `policy trust` in it, or name its root:
 #
 # trust { "~/work/app" }
 "#;
 
 const RULES: &str = r#"
-# To make an exception to a standard rule, put a `pass quick` rule above this line.
+# To make an exception to a standard rule, name it above this line:
+#
+# except std.drop-database exec "supabase db reset" because "It is rebuilt from seeds."
 include "std:default"
 
 # Your own rules go below. This is one; `warn` in place of `block` would put it on trial.
@@ -35,10 +38,16 @@ include "std:default"
 #     spares  "npm publish --dry-run"
 "#;
 
+const SYSTEM: &str = r#"# What AI agents may do on this machine. It is judged by itself, beside the user's and the
+# project's policies, and the stricter verdict wins. Nobody can approve past a `block` here.
+include "std:self"
+"#;
+
 pub fn text(scope: Scope) -> String {
     match scope {
         Scope::Project => format!("# What AI agents may do here. {INTRODUCTION}{RULES}"),
         Scope::User => format!("# What AI agents may do anywhere. {INTRODUCTION}{TRUST}{RULES}"),
+        Scope::System => SYSTEM.into(),
     }
 }
 

@@ -6,9 +6,32 @@ use toolpf::{Diagnostic, Diagnostics, Machine, Workspace};
 
 use super::roots::{self, Report, Root};
 use crate::setup;
-use toolpf::internal::project::POLICY_FILE;
+use toolpf::internal::{
+    SYSTEM_POLICY,
+    project::{self, POLICY_FILE},
+};
 
+/// With the project's policies above this one, and the system's.
 pub fn lint(project: &Path, workspace: &Workspace) -> anyhow::Result<Report> {
+    let own = user_and_project(project, workspace)?;
+    let top = project::around_session(project);
+    let above = project.ancestors().skip(1).take_while(|folder| folder.starts_with(&top));
+    let files = above.map(|folder| folder.join(POLICY_FILE)).chain([SYSTEM_POLICY.into()]);
+    let others: Vec<_> = files
+        .filter(|file| file.exists())
+        .map(|file| Root::compile(&file, project, workspace))
+        .collect();
+    let others = Report::of(&others);
+    // Behind another file, a project's replaces nothing; nor does the system's.
+    let stands = |found: &&Diagnostic| found.name() != "empty-policy";
+    let found = own.findings.iter().filter(|found| top == project || stands(found));
+    Ok(Report::new(
+        [own.names.clone(), others.names].concat(),
+        found.chain(others.findings.iter().filter(stands)),
+    ))
+}
+
+fn user_and_project(project: &Path, workspace: &Workspace) -> anyhow::Result<Report> {
     let own = project.join(POLICY_FILE);
     let is_there = |file: &Path| file.symlink_metadata().is_ok();
     let Some(user) = setup::user_policy().ok().filter(|user| is_there(user) && *user != own) else {
@@ -29,6 +52,8 @@ pub fn lint(project: &Path, workspace: &Workspace) -> anyhow::Result<Report> {
     let stands = |found: &&Diagnostic| match found.name() {
         // Behind the user's file, the project's replaces nothing.
         "empty-policy" => found.file() != Some(POLICY_FILE),
+        // The rule is among the user's standard ones.
+        "unknown-label" => false,
         // It may be there for a finding that takes both files.
         "unused-allow" => confirmed.contains(&found.summary()),
         _ => true,
