@@ -35,7 +35,7 @@ def main() -> None:
                 if name.endswith(ending):
                     add("project", f"{choice}{text}")
         command = case.get("tool_input", {}).get("command")
-        if command:
+        if isinstance(command, str):
             add("lower", command)
         else:
             add("payload", line)
