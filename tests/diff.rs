@@ -125,6 +125,7 @@ fn each_witness_is_a_record_that_check_decides_the_same_way() {
     for (old, new) in [
         (STD.into(), format!("table <std.build-output> {{ \"./data/**\" }}\n{STD}")),
         (STD.into(), format!("except std.drop-database exec \"supabase db reset\"\n{STD}")),
+        (STD.into(), format!("except std.delete-unknown\n{STD}")),
         (STD.into(), format!("{STD}pass grant exec \"make test\"")),
         (
             "block exec \"git push\" flag \"--force\"".to_owned(),

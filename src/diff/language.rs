@@ -72,6 +72,10 @@ fn path_language(pattern: &Pattern, folders: Folders<'_>) -> String {
     for segment in segments {
         match pattern.crosses_folders(segment) {
             true => regex.push_str("(?:/[^/]+)*"),
+            // No name is empty, so `/*` does not match `/`.
+            false if !pattern.is_plain(segment) && segment.bytes().all(|it| it == b'*') => {
+                regex.push_str(r"/[^/\x02]+");
+            }
             false => regex.extend(["/", &pattern.part_as_regex(segment, r"/\x02")]),
         }
     }

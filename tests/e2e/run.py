@@ -68,7 +68,9 @@ def converse(scenario: Scenario, clis: Path, folder: Path) -> tuple[bool, list[s
         for name, text in launch.files.items():
             add(home / name, text)
         installs = [["policy", "install", *words.split()] for words in scenario.installs or [scenario.harness]]
-        if not all(run(*command)[0] for command in [["git", "init", "--quiet"], *installs]):
+        # `install` too sees a variable that turns the hook off, and says so.
+        status = int(scenario.problem in scenario.shell)
+        if not (run("git", "init", "--quiet")[0] and all(run(*words, status=status)[0] for words in installs)):
             return False, []
         for name, content in scenario.files.items():
             add(home / name, content)
