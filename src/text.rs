@@ -41,6 +41,11 @@ impl fmt::Display for Quoted<'_> {
     }
 }
 
+/// `word` in single quotes, as the shell would read it back.
+pub(crate) fn shell_quoted(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
 /// `text` with its marks spelt as people write them, for JSON output.
 pub(crate) fn unmarked(text: &str) -> String {
     text.replace(UNKNOWN, "…").replace(WILD, "*").replace(DEEP, "**")

@@ -17,7 +17,7 @@ use crate::{
     pattern::{Anchor, Pattern, Patterns},
     policy::Policy,
     table::Table,
-    text::{DEEP, WILD},
+    text::{DEEP, WILD, shell_quoted},
 };
 
 /// What `new` loosens and tightens of `old`, with `.` and `~` as in `workspace`.
@@ -106,7 +106,7 @@ impl Search<'_> {
             (_, true) => "rm -r",
             (_, false) => "rm",
         };
-        let spelt = format!("'{}'", path.replace('\'', r"'\''")).replace(WILD, "'*'");
+        let spelt = shell_quoted(path).replace(WILD, "'*'");
         let call = Call::shell(format!("{program} {spelt}"), self.workspace);
         let [strict, mild] = [self.strict, self.mild].map(|policy| {
             let decision = policy.decide(&call);

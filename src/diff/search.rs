@@ -294,7 +294,7 @@ impl<'a> Search<'a> {
         true
     }
 
-    /// The patterns that must match, and that one of the policies has more often than the other.
+    /// The patterns that must match, and that only one of the policies has.
     fn own_patterns(&self, facts: &[(Lit, &Atom<'_>)]) -> Vec<Member> {
         let places = |table: &'a Table, wanted: &Pattern| {
             let all =

@@ -7,7 +7,7 @@ use crate::{
     catalog::Role,
     limits,
     lower::sink::{Arg, Commands, Outcome, Run, Sink, Stream},
-    text::{DEEP, Text, WILD},
+    text::{DEEP, Text, WILD, shell_quoted},
 };
 
 /// The files that pass some of a search's tests.
@@ -305,7 +305,7 @@ pub fn parallel(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
     let listed = listed.iter().map(|word| word.text.as_str()).filter(|word| *word != ":::");
     let template = Arg::joined(command);
     for item in listed.chain(piped.lines()).take(limits::EXPANSION) {
-        let quoted = format_compact!("'{}'", item.replace('\'', "'\\''").replace(WILD, "'*'"));
+        let quoted = shell_quoted(item).replace(WILD, "'*'");
         let line = match template.text.contains("{}") {
             _ if command.is_empty() => item.into(),
             true => template.text.replace("{}", &quoted),

@@ -237,11 +237,6 @@ pub fn folders_from(folder: &str) -> impl Iterator<Item = &str> {
         .filter(|folder| folder.starts_with('/') && !folder.contains(UNKNOWN))
 }
 
-/// `word` as the shell would read it back.
-pub fn quoted(word: &str) -> String {
-    format!("'{}'", word.replace('\'', r"'\''"))
-}
-
 /// Each line of `text` without its ending, and where it starts.
 pub fn lines_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.split_inclusive('\n').scan(0, |start, line| {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     document::{self, Node},
-    job::{File, Job, folders_from, quoted},
+    job::{File, Job, folders_from},
     template::{Variables, fill},
 };
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     lower::sink::{Scoped, notation_of},
     path,
     pattern::glob_matches,
-    text::Text,
+    text::{Text, shell_quoted},
 };
 
 /// Those that come first win.
@@ -171,7 +171,7 @@ impl Mise<'_, '_, '_, '_> {
             // The last command is given the arguments.
             if index + 1 == steps.len() && notation == Notation::Shell && !command.starts_with("#!")
             {
-                command.extend(arguments.iter().map(|word| format!(" {}", quoted(word))));
+                command.extend(arguments.iter().map(|word| format!(" {}", shell_quoted(word))));
             }
             self.job.isolated(|job| {
                 job.sink.change_folder(&folder);

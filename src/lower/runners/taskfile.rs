@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     document::{self, Node},
-    job::{File, Job, quoted},
+    job::{File, Job},
     template::{Variables, fill},
 };
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     limits,
     lower::sink::{Scoped, unknown},
     path,
-    text::Text,
+    text::{Text, shell_quoted},
 };
 
 const NAMES: &[&str] = &[
@@ -57,7 +57,7 @@ pub fn follow(job: &mut Job<'_, '_, '_>) -> Option<()> {
     };
     let words: Vec<_> = run.texts().collect();
     let (words, passed) = words.split_at_checked(run.dashes.unwrap_or(words.len()))?;
-    let passed_on: Vec<_> = passed.iter().map(|word| quoted(word)).collect();
+    let passed_on: Vec<_> = passed.iter().map(|word| shell_quoted(word)).collect();
     let own = [
         ("CLI_ARGS", passed_on.join(" ").into()),
         ("ROOT_DIR", file.folder()),

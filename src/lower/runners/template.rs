@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::job::{Job, quoted};
+use super::job::Job;
 use crate::{
     lower::sink::unknown,
-    text::{Text, UNKNOWN},
+    text::{Text, UNKNOWN, shell_quoted},
 };
 
 /// By the name that a template spells, without its leading dot.
@@ -69,7 +69,7 @@ fn pipeline(job: &mut Job<'_, '_, '_>, action: &str, variables: &Variables) -> O
         let values: Vec<_> = values.chain(piped).map(Option::unwrap_or_default).collect();
         piped = Some(Some(match (*name, values.as_slice()) {
             ("default", [default, value]) => if value.is_empty() { default } else { value }.clone(),
-            ("shellQuote" | "q" | "quote" | "squote", [value]) => quoted(value).into(),
+            ("shellQuote" | "q" | "quote" | "squote", [value]) => shell_quoted(value).into(),
             ("trim" | "toSlash" | "fromSlash", [value]) => value.trim().into(),
             ("joinPath", _) => values.join("/").into(),
             ("eq" | "ne", [left, right]) => {

@@ -5,9 +5,9 @@ use super::{
     tokens::{Token, eat, inside, take_line, take_term},
 };
 use crate::{
-    lower::{runners::job::quoted, sink::unknown},
+    lower::sink::unknown,
     path,
-    text::{Text, UNKNOWN},
+    text::{Text, UNKNOWN, shell_quoted},
 };
 
 impl Just<'_, '_, '_, '_> {
@@ -135,7 +135,7 @@ impl Just<'_, '_, '_, '_> {
             ("just_executable", []) => "just".into(),
             ("os_family", []) => "unix".into(),
             ("which" | "require" | "clean", [text]) => text.clone(),
-            ("quote", [text]) => quoted(text).into(),
+            ("quote", [text]) => shell_quoted(text).into(),
             ("trim", [text]) => text.trim().into(),
             ("lowercase", [text]) => text.to_lowercase(),
             ("uppercase", [text]) => text.to_uppercase(),
@@ -148,7 +148,7 @@ impl Just<'_, '_, '_, '_> {
             ("join", _) => arguments.join("/").into(),
             ("shell", [line]) => self.job.capture(&scope.place, line),
             ("shell", [line, words @ ..]) => {
-                let words: Vec<_> = words.iter().map(|word| quoted(word)).collect();
+                let words: Vec<_> = words.iter().map(|word| shell_quoted(word)).collect();
                 self.job.capture(&scope.place, &format!("set -- {}\n{line}", words.join(" ")))
             }
             _ => return None,

@@ -10,8 +10,11 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::job::{Job, Place, quoted};
-use crate::{catalog::Role, text::Text};
+use super::job::{Job, Place};
+use crate::{
+    catalog::Role,
+    text::{Text, shell_quoted},
+};
 
 #[derive(Clone, Default)]
 struct Variable {
@@ -95,7 +98,7 @@ impl Make<'_, '_, '_, '_> {
     /// Sets the variables that there are before any makefile is read.
     fn start(&mut self, overrides: &[&str], goals: &[&str]) {
         // A make that this one starts is given the same overrides.
-        let handed_on = overrides.iter().map(|word| format!(" {}", quoted(word)));
+        let handed_on = overrides.iter().map(|word| format!(" {}", shell_quoted(word)));
         let (again, cwd) =
             (handed_on.fold("make".to_owned(), |all, it| all + &it), self.job.sink.cwd());
         let own = [("MAKE", &*again), ("CURDIR", &cwd), ("MAKECMDGOALS", &goals.join(" "))];
