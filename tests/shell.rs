@@ -70,3 +70,13 @@ fn what_cannot_be_read_asks() {
 fn paths_follow_redirections_folders_and_variables() {
     check(include_str!("shell/effects.txt"), |_, effects, expected| effects.join(", ") == expected);
 }
+
+#[test]
+fn what_is_sent_to_standard_error_is_shown_however_that_is_spelt() {
+    let policy = compile(r#"block exec "echo" shown"#);
+    for (sent, is_shown) in [(">&2", true), ("1>&2", true), ("2>&1", false), ("1>&1", false)] {
+        for command in [format!("x=$(echo a {sent})"), format!("x=$(y=1 echo a {sent})")] {
+            assert_eq!(policy.decide(&shell(&command)).verdict().refuses(), is_shown, "{command}");
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use std::{
     io::ErrorKind,
     path::{Path, PathBuf},
+    sync::OnceLock,
 };
 
 use serde_json::Value;
@@ -32,6 +33,7 @@ pub struct EnvFiles {
     homes: Vec<PathBuf>,
     /// Each harness that may have begun the session, with its own folder if that was moved.
     harnesses: Vec<(Harness, Option<PathBuf>)>,
+    present: OnceLock<Vec<PathBuf>>,
 }
 
 impl EnvFiles {
@@ -47,17 +49,22 @@ impl EnvFiles {
             start: start.to_owned(),
             homes,
             harnesses: harnesses.map(|&it| (it, moved(it))).collect(),
+            present: OnceLock::new(),
         }
     }
 
-    pub fn settings<'a>(&self, variable: &'a str) -> impl Iterator<Item = Setting> + use<'a> {
-        self.paths().into_iter().flat_map(move |file| {
-            let values = values(&file, variable);
+    pub fn settings(&self, variable: &str) -> impl Iterator<Item = Setting> {
+        self.present.get_or_init(|| self.find()).iter().flat_map(move |file| {
+            let values = values(file, variable);
             values.into_iter().map(move |value| Setting { file: file.clone(), value })
         })
     }
 
-    fn paths(&self) -> Vec<PathBuf> {
+    fn find(&self) -> Vec<PathBuf> {
+        // Links that loop count as a file that could say anything.
+        let is_there = |path: &Path| {
+            !Machine.kind(path).is_err_and(|error| error.kind() != ErrorKind::InvalidInput)
+        };
         let mut paths = Vec::new();
         for (harness, moved) in &self.harnesses {
             let wiring = harness.wiring();
@@ -68,7 +75,7 @@ impl EnvFiles {
             let moved =
                 moved.iter().flat_map(|to| wiring.moved_env_files.iter().map(|it| to.join(it)));
             for path in usual.chain(moved) {
-                if !paths.contains(&path) {
+                if is_there(&path) && !paths.contains(&path) {
                     paths.push(path);
                 }
             }

@@ -75,8 +75,9 @@ pub(super) fn matches(mut glob: &str, mut text: &str, fold: bool) -> bool {
         match (next_token(glob), chars.next()) {
             (Some((Token::Star, "")), _) | (None, None) => return true,
             (Some((Token::Star, rest)), _) => {
-                glob = rest;
-                retry = Some((rest, text));
+                let Some(later) = next_chance(rest, text, fold) else { return false };
+                (glob, text) = (rest, later);
+                retry = Some((glob, text));
             }
             (Some((token, rest)), Some(c)) if token.takes(c, fold) => {
                 (glob, text) = (rest, chars.as_str())
@@ -84,13 +85,23 @@ pub(super) fn matches(mut glob: &str, mut text: &str, fold: bool) -> bool {
             _ => {
                 let Some((after_star, taken)) = retry else { return false };
                 let mut chars = taken.chars();
-                if chars.next().is_none() {
-                    return false;
-                }
-                (glob, text) = (after_star, chars.as_str());
+                let later =
+                    chars.next().and_then(|_| next_chance(after_star, chars.as_str(), fold));
+                let Some(later) = later else { return false };
+                (glob, text) = (after_star, later);
                 retry = Some((glob, text));
             }
         }
+    }
+}
+
+/// `text` from the first place where `glob`, which follows a `*`, could start to match.
+fn next_chance<'t>(glob: &str, text: &'t str, fold: bool) -> Option<&'t str> {
+    match glob.as_bytes() {
+        [first, ..] if !fold && !is_special(*first) => {
+            text.get(text.bytes().position(|byte| byte == *first)?..)
+        }
+        _ => Some(text),
     }
 }
 

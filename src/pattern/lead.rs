@@ -34,6 +34,24 @@ impl Lead {
         }
     }
 
+    /// A regex such as `^git push` names its program as plainly as a glob does.
+    pub const fn of_regex(text: &str) -> Self {
+        let [b'^', text @ ..] = text.as_bytes() else { return Self::UNKNOWN };
+        let (mut end, mut at) = (0, 0);
+        while end < text.len() && text[end].is_ascii_alphanumeric() {
+            end += 1;
+        }
+        while at < text.len() && text[at] != b'|' {
+            at += 1;
+        }
+        match text.split_at(end) {
+            (program, [b' ', next, ..]) if next.is_ascii_alphanumeric() && at == text.len() => {
+                Self { initial: initial(program), program: hash(program), operand: ANY }
+            }
+            _ => Self::UNKNOWN,
+        }
+    }
+
     pub fn of_command(command: &Command) -> Self {
         if command.windows_name.is_some() {
             return Self::UNKNOWN;
@@ -63,11 +81,11 @@ const fn initial(word: &[u8]) -> u8 {
     }
 }
 
-/// [`ANY`] for a name that may match another: a glob, a path, or one that is not ASCII.
+/// [`ANY`] for a name that may match another: a glob, a path, several words, or one that is not ASCII.
 const fn hash(mut name: &[u8]) -> u8 {
     let mut hash = 0u8;
     while let [byte, rest @ ..] = name {
-        if !byte.is_ascii() || glob::is_special(*byte) || *byte == b'/' {
+        if !byte.is_ascii() || glob::is_special(*byte) || matches!(byte, b'/' | b' ') {
             return ANY;
         }
         hash = hash.wrapping_mul(31).wrapping_add(byte.to_ascii_lowercase());
@@ -86,15 +104,29 @@ mod tests {
 
     #[test]
     fn it_rules_out_no_command_that_a_pattern_matches() {
-        let words =
-            ["git", "Git", "gh", "g*", "*", "[g]it", "rm", "remove", "\u{212a}it", "kit", "7z"];
+        let words = [
+            "git",
+            "Git",
+            "gh",
+            "g*",
+            "*",
+            "[g]it",
+            "rm",
+            "remove",
+            "\u{212a}it",
+            "kit",
+            "7z",
+            "git rm",
+        ];
         let pairs = || words.iter().flat_map(|first| words.iter().map(move |then| (*first, *then)));
         let spelt = pairs().flat_map(|(first, then)| {
             [first.to_owned(), format!("{first} {then}"), format!(" {first}\t {then} x")]
         });
         let mut matched = 0;
-        for text in spelt {
-            let pattern = Pattern::glob(&text, Span::default());
+        let regexes =
+            ["^git rm", "^git ?h", "^git rm|kit", "^gitx? rm", "^(?i)git rm", "it rm", "^ rm"];
+        let regexes = regexes.map(|text| Pattern::regex(text, Span::default()));
+        for pattern in spelt.map(|text| Pattern::glob(&text, Span::default())).chain(regexes) {
             let list = Patterns { own: vec![pattern.clone()].into(), tables: Vec::new() };
             for ((program, operand), root) in pairs().flat_map(|it| [(it, "/app"), (it, "/C:/app")])
             {
@@ -109,7 +141,7 @@ mod tests {
                 assert_eq!(
                     list.match_command(&command, folders),
                     wanted,
-                    "{text}: {program} {operand}"
+                    "{pattern}: {program} {operand}"
                 );
                 matched += usize::from(wanted.is_some());
             }

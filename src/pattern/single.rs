@@ -50,6 +50,7 @@ impl Pattern {
         let anchor = Anchor::of(same);
         let lead = match (&form, anchor) {
             (Form::Literal | Form::Glob, Anchor::Anywhere) => Lead::of_pattern(same),
+            (Form::Regex(_), _) => Lead::of_regex(same),
             _ => Lead::UNKNOWN,
         };
         Self { text, form, span, anchor, lead }

@@ -10,6 +10,7 @@ mod operators;
 mod outline;
 mod parse;
 mod pieces;
+mod plain;
 mod read;
 mod scan;
 mod simple;

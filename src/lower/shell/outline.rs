@@ -45,6 +45,11 @@ impl Outline {
         if self.ends.is_empty() { code } else { &self.masked }
     }
 
+    /// The heredoc whose delimiter's mask starts at the offset `at` of the code.
+    pub fn heredoc_at(&self, at: usize) -> Option<&Heredoc> {
+        self.heredocs.get(self.heredocs.binary_search_by_key(&at, |found| found.at).ok()?)
+    }
+
     /// The offset in the code of the offset `at` in the outline.
     pub fn unmasked(&self, at: usize) -> usize {
         let before = self.ends.partition_point(|(end, _)| *end <= at).checked_sub(1);

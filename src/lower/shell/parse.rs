@@ -11,6 +11,7 @@ use shuck_parser::parser::{ParseStatus, Parser};
 
 use super::{
     outline::Outline,
+    plain,
     scan::{Fault, Scanner, ends_word},
     tree::{
         Assignment, Branch, Link, Node, Part, Redirect, Redirection, Simple, SyntaxError, Word,
@@ -26,6 +27,14 @@ const PARTLY_PARSED_BYTES: usize = 4096;
 
 /// The commands of `source`, with a [`Node::Unreadable`] or [`Node::OverLimit`] if they may not be all.
 pub fn parse(source: &Fragment<'_>) -> Node {
+    parse_with(source, plain::read)
+}
+
+/// `shortcut` is offered the code first.
+fn parse_with(
+    source: &Fragment<'_>,
+    shortcut: impl Fn(&Fragment<'_>, &Outline) -> Option<Node>,
+) -> Node {
     let mut scanner = Scanner::new(source.text, source.depth);
     scanner.outline = Some(Outline::default());
     let mut end = 0;
@@ -47,9 +56,20 @@ pub fn parse(source: &Fragment<'_>) -> Node {
     if let Some(reason) = outline.reason.take() {
         source.notes.reason.get_or_init(|| source.slice(reason).trim().to_owned());
     }
+    if fault.is_none()
+        && let Some(node) = shortcut(source, &outline)
+    {
+        return node;
+    }
+    by_grammar(source, &outline, fault, end)
+}
+
+/// The scanner has stopped at `end`, for `fault` if any. The parser's large frame is kept out of line.
+#[inline(never)]
+fn by_grammar(source: &Fragment<'_>, outline: &Outline, fault: Option<Fault>, end: usize) -> Node {
     let parsed = Parser::with_fuel(outline.text(source.text), usize::MAX).parse();
     let inner = Fragment { depth: source.depth + outline.depth, ..source.clone() };
-    let converter = Converter { source: &inner, outline: &outline, is_misread: Cell::new(false) };
+    let converter = Converter { source: &inner, outline, is_misread: Cell::new(false) };
     let node = converter.list(&parsed.file.body);
     // The parser has bounds of its own, on its stack and on chains inside one another.
     let reports = |word: &str| parsed.diagnostics.iter().any(|found| found.message.contains(word));
@@ -330,13 +350,7 @@ impl Converter<'_> {
             RedirectTarget::Word(word) => word.span,
             RedirectTarget::Heredoc(heredoc) => heredoc.body.span,
         };
-        let heredocs = &self.outline.heredocs;
-        let heredoc = heredocs.binary_search_by_key(&self.range(span).start, |found| found.at);
-        let heredoc = heredoc.ok().and_then(|index| heredocs.get(index));
-        let operator = self.range(redirect.span).start..self.range(span).start;
-        let is_string = self.source.slice(operator).contains("<<<");
         let (kind, standard) = match redirect.kind {
-            _ if heredoc.is_some() || is_string => (Redirection::Text, 0),
             RedirectKind::HereDoc | RedirectKind::HereDocStrip | RedirectKind::HereString => {
                 (Redirection::Text, 0)
             }
@@ -349,14 +363,13 @@ impl Converter<'_> {
                 (Redirection::Write, 1)
             }
         };
-        let mut word = match heredoc {
-            Some(heredoc) => self.source.heredoc(heredoc),
-            None => self.spanned(span),
-        };
-        if is_string {
-            word.parts.push(Part::Quoted("\n".into()));
-        }
-        Redirect { kind, descriptor: redirect.fd.unwrap_or(standard), word }
+        let (whole, word) = (self.range(redirect.span), self.range(span));
+        // The parser gives no place for the second descriptor of `1>&2`.
+        let second = self.source.slice(whole.clone()).rsplit_once('&').map(|(_, after)| after);
+        let second = second.filter(|it| word.is_empty() && !it.starts_with('>'));
+        let word = second.map_or(word, |second| whole.end - second.len()..whole.end);
+        let heredoc = self.outline.heredoc_at(word.start);
+        self.source.redirect(kind, redirect.fd.unwrap_or(standard), whole.start, word, heredoc)
     }
 
     fn spanned(&self, span: Span) -> Word {
@@ -376,5 +389,68 @@ impl Converter<'_> {
 
     fn words<'w>(&self, words: impl IntoIterator<Item = &'w ast::Word>) -> Vec<Word> {
         words.into_iter().map(|word| self.word(word)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use proptest::{
+        collection::vec,
+        prelude::*,
+        sample::select,
+        test_runner::{Config, RngSeed},
+    };
+
+    use super::{super::words::Notes, *};
+
+    /// Whether `text` is plain code. Either way, both readers must give the same.
+    fn compare(text: &str) -> bool {
+        let is_plain = Cell::new(false);
+        let [quick, full] = [true, false].map(|is_quick| {
+            let notes = Notes::default();
+            let source = Fragment { text, offset: 3, pinned: None, depth: 0, notes: &notes };
+            let tree = parse_with(&source, |source, outline| {
+                is_quick.then(|| plain::read(source, outline))?.inspect(|_| is_plain.set(true))
+            });
+            format!("{tree:?} {:?}", notes.words)
+        });
+        assert_eq!(quick, full, "{text:?}");
+        is_plain.get()
+    }
+
+    #[test]
+    fn most_cases_are_plain_and_read_as_the_grammar_reads_them() {
+        let cases = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/reported.jsonl");
+        let cases = fs::read_to_string(std::env::var("TOOLPF_COMMANDS").unwrap_or(cases.into()));
+        let command = |line: &str| {
+            let case: serde_json::Value = serde_json::from_str(line).unwrap();
+            Some(case["command"].as_str().or(case["tool_input"]["command"].as_str())?.to_owned())
+        };
+        let plain: Vec<_> =
+            cases.unwrap().lines().filter_map(command).map(|it| compare(&it)).collect();
+        assert!(2 * plain.iter().filter(|it| **it).count() > plain.len());
+    }
+
+    const PIECES: &str = "a¦b¦ ¦ ¦ ¦ ¦ x¦ -f¦\t¦\n¦\r\n¦\\\n¦;¦ && ¦||¦ | ¦&¦|¦>¦>>¦<¦ 2>¦ >¦>&¦ 2>&1¦<<<¦\
+        1¦0¦-¦=¦+¦~¦!¦*¦?¦@¦%¦^¦:¦,¦.¦/¦#¦é¦[¦]¦{¦}¦(¦)¦$x¦$(c)¦'q r'¦\"$y\"¦\\;¦<(d)¦\
+         <<E\nt\nE\n¦ <<-'E' ¦\nE\n¦if¦in¦do¦time¦exit¦export¦alias¦shopt¦let¦eval¦repeat¦foreach¦end¦\
+        always¦noglob¦nameref";
+
+    proptest! {
+        #![proptest_config(Config {
+            cases: std::env::var("PLAIN_CASES").map_or(5_000, |cases| cases.parse().unwrap()),
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Config::default()
+        })]
+
+        #[test]
+        fn any_plain_code_is_read_as_the_grammar_reads_it(
+            pieces in vec(select(PIECES.split('¦').collect::<Vec<_>>()), 1..9),
+        ) {
+            compare(&pieces.concat());
+        }
     }
 }

@@ -9,7 +9,7 @@ use super::{
     heredoc::Heredoc,
     parse::parse,
     scan::{Fault, Scanned, Scanner},
-    tree::{Expansion, Node, Operator, Part, Word},
+    tree::{Expansion, Node, Operator, Part, Redirect, Redirection, Word},
 };
 use crate::{
     limits,
@@ -93,7 +93,26 @@ impl<'a> Fragment<'a> {
         word
     }
 
-    pub fn heredoc(&self, heredoc: &Heredoc) -> Word {
+    /// The redirection at `start`. Its `word` is the mask of the `heredoc`, if it is one.
+    pub fn redirect(
+        &self,
+        kind: Redirection,
+        descriptor: i32,
+        start: usize,
+        word: Range<usize>,
+        heredoc: Option<&Heredoc>,
+    ) -> Redirect {
+        let is_string = kind == Redirection::Read && self.slice(start..word.start).contains("<<<");
+        let mut word =
+            heredoc.map_or_else(|| self.word(word, Quoting::None), |it| self.heredoc(it));
+        if is_string {
+            word.parts.push(Part::Quoted("\n".into()));
+        }
+        let kind = if is_string || heredoc.is_some() { Redirection::Text } else { kind };
+        Redirect { kind, descriptor, word }
+    }
+
+    fn heredoc(&self, heredoc: &Heredoc) -> Word {
         let mut word = if heredoc.expands {
             self.word(heredoc.body.clone(), Quoting::Heredoc)
         } else {
