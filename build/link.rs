@@ -1,10 +1,9 @@
 //! How to link the binary.
 
-use std::{env, path::Path, process::Command};
+use std::{env, fs, io, path::Path, process::Command};
 
 /// The hook starts before every tool call, and the dynamic loader would take a quarter of its run.
 pub fn for_a_quick_start() {
-    let setting = |name: &str| env::var(name).unwrap_or_default();
     if !setting("TARGET").ends_with("-linux-gnu")
         || setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
         || env::var_os("CARGO_FEATURE_CLI").is_none()
@@ -20,9 +19,49 @@ pub fn for_a_quick_start() {
     }
 }
 
+/// Puts the functions that a hook runs side by side. Strewn over the binary, they cost it twice the
+/// page faults and resident memory. A name in `hot.txt` that is out of date only loses that gain.
+pub fn with_the_hook_in_one_place(out: &Path) -> io::Result<()> {
+    println!("cargo::rerun-if-changed=build/hot.txt");
+    if !setting("TARGET").contains("-linux-")
+        || setting("PROFILE") != "release"
+        || env::var_os("CARGO_FEATURE_CLI").is_none()
+    {
+        return Ok(());
+    }
+    let mut script = String::from("SECTIONS { .text.hook : { *(\n");
+    for line in include_str!("hot.txt").lines().filter(|line| !line.starts_with('#')) {
+        script += &match line {
+            "" => ") *(\n".into(),
+            name => format!(".text.{name} .text.unlikely.{name}\n"),
+        };
+    }
+    let file = out.join("hook.ld");
+    fs::write(&file, script + ") } } INSERT BEFORE .text;\n")?;
+    let option = format!("-T{}", file.display());
+    if linker_takes(&option, out)? {
+        println!("cargo::rustc-link-arg-bins={option}");
+    }
+    Ok(())
+}
+
+/// Whether an empty program links with `option`. GNU ld and lld take a script; gold and mold do not.
+fn linker_takes(option: &str, out: &Path) -> io::Result<bool> {
+    fs::write(out.join("empty.rs"), "fn main() {}")?;
+    let mut rustc = Command::new(setting("RUSTC"));
+    rustc.current_dir(out).args(["empty.rs", "--target", &setting("TARGET")]);
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.args(setting("CARGO_ENCODED_RUSTFLAGS").split('\x1f').filter(|flag| !flag.is_empty()));
+    Ok(rustc.arg(format!("-Clink-arg={option}")).output()?.status.success())
+}
+
+fn setting(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
 /// The limits on nesting are set for a stack of 2 MB, and Windows gives the main thread 1.
 pub fn give_windows_a_full_stack() {
-    let option = match env::var("TARGET").unwrap_or_default() {
+    let option = match setting("TARGET") {
         _ if env::var_os("CARGO_FEATURE_CLI").is_none() => return,
         target if target.ends_with("-windows-msvc") => "/STACK:8388608",
         target if target.ends_with("-windows-gnu") => "-Wl,--stack,8388608",

@@ -10,6 +10,7 @@ use std::{env, fs, path::Path};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out = env::var("OUT_DIR")?;
     link::for_a_quick_start();
+    link::with_the_hook_in_one_place(out.as_ref())?;
     link::give_windows_a_full_stack();
     fs::write(Path::new(&out).join("built_in.rs"), library::generate()?)?;
     lalrpop::Configuration::new()

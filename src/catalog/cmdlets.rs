@@ -216,7 +216,7 @@ pub(crate) fn find(name: &str) -> Option<&'static Cmdlet> {
 /// Whether `text` has the full name of a cmdlet that is listed here.
 pub(crate) fn is_named_in(text: &str) -> bool {
     let mut words = text.split(|c: char| !c.is_alphabetic() && c != '-');
-    words.any(|word| word.contains('-') && find(word).is_some())
+    words.any(|word| word.trim_start_matches('-').contains('-') && find(word).is_some())
 }
 
 /// Whether `name`, in lower case, is a verb and a noun, and not a program such as `docker-compose`.

@@ -82,7 +82,8 @@ fn named(name: &str) -> Option<&'static Program> {
 
 /// The entry for a program's base name. `python3.12` is `python`.
 pub(crate) fn program(name: &str) -> Option<&'static Program> {
-    let unversioned = || named(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
+    let stem = || name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let unversioned = || Some(stem()).filter(|stem| stem.len() < name.len()).and_then(named);
     let is_versioned =
         |program: &&Program| program.notation().is_some() || program.names.starts_with("pip ");
     named(name).or_else(|| unversioned().filter(is_versioned))

@@ -239,9 +239,9 @@ impl Compiler<'_> {
     pub(super) fn include(&mut self, file: &File, include: &ast::Include) {
         let path = include.path.value(file.source.text());
         let target = self.loader.target(path.as_ref().as_ref(), Some(file.number));
-        if let Some(start) =
-            self.scope.open.iter().position(|(identity, _)| *identity == target.identity)
-        {
+        // Identities are normalised, and comparing paths name by name is slow.
+        let is_target = |identity: &PathBuf| identity.as_os_str() == target.identity.as_os_str();
+        if let Some(start) = self.scope.open.iter().position(|(identity, _)| is_target(identity)) {
             let names = self.scope.open[start..]
                 .iter()
                 .map(|(_, name)| name.as_str())
@@ -255,7 +255,7 @@ impl Compiler<'_> {
                 .label(include.span, "this closes the cycle")
                 .advice("remove this line, or move what the files share into a file of its own"),
             );
-        } else if !self.scope.included.contains(&target.identity) && self.may_nest(include.span) {
+        } else if !self.scope.included.iter().any(is_target) && self.may_nest(include.span) {
             match self.loader.load(&target, None) {
                 Ok(number) => self.file(number, target),
                 Err(failure) if include.optional && failure.is_absence() => {}

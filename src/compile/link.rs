@@ -30,6 +30,8 @@ impl Compiler<'_> {
         if file.source.name == "std:default" {
             self.table.rows.reserve(2 * library::RULES.len());
             self.table.conditions.reserve(2 * library::CONDITIONS);
+            self.scope.tags.reserve(library::RULES.len() / 3);
+            self.scope.labels.reserve(library::RULES.len() / 6);
         }
         for step in steps {
             match step {

@@ -140,10 +140,11 @@ impl Compiler<'_> {
     }
 
     pub(super) fn tag(&mut self, name: &str) -> usize {
-        let tags = &mut self.table.tags;
-        *self.scope.tags.entry(name.into()).or_insert_with(|| {
-            tags.push(name.into());
-            tags.len() - 1
+        self.scope.tags.get(name).copied().unwrap_or_else(|| {
+            let number = self.table.tags.len();
+            self.table.tags.push(name.into());
+            self.scope.tags.insert(name.into(), number);
+            number
         })
     }
 

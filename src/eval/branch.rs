@@ -3,17 +3,27 @@
 use smallvec::SmallVec;
 
 use crate::{
-    action::{Action, Effects, Head},
+    action::{Action, Effects, Head, Repository},
     limits,
 };
 
+type Heads<'a> = SmallVec<[Option<&'a Head>; 2]>;
+
 /// Newest first, for `action`, which is number `at`. `None` is the branch that the fact gives.
-pub(super) fn heads<'a>(
+#[inline]
+pub(super) fn heads<'a>(effects: &'a Effects, at: usize, action: &Action) -> Heads<'a> {
+    match effects.command_of(action).and_then(|command| command.repository.as_deref()) {
+        None if effects.checkouts.is_empty() => SmallVec::from_buf_and_len([None; 2], 1),
+        repository => after_checkouts(effects, at, action, repository),
+    }
+}
+
+fn after_checkouts<'a>(
     effects: &'a Effects,
     at: usize,
     action: &Action,
-) -> SmallVec<[Option<&'a Head>; 2]> {
-    let repository = effects.command_of(action).and_then(|command| command.repository.as_deref());
+    repository: Option<&'a Repository>,
+) -> Heads<'a> {
     let earlier = effects.checkouts.partition_point(|checkout| checkout.from <= at);
     let mut heads = SmallVec::new();
     for checkout in effects.checkouts[..earlier].iter().rev().take(limits::READINGS) {
@@ -36,7 +46,7 @@ pub(super) fn heads<'a>(
 }
 
 /// An unknown branch meets every pattern, so it is also judged as one that meets none.
-fn with_no_branch(mut heads: SmallVec<[Option<&Head>; 2]>) -> SmallVec<[Option<&Head>; 2]> {
+fn with_no_branch(mut heads: Heads<'_>) -> Heads<'_> {
     if heads.contains(&Some(&Head::Unknown)) {
         heads.push(Some(&Head::Detached));
     }

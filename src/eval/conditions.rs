@@ -8,7 +8,7 @@ use crate::{
     diagnostic::Span,
     exact,
     loss::Standing,
-    pattern::{Folders, Patterns},
+    pattern::{Folders, Lead, Patterns},
     stakes::{Audience, Change},
     table::{Check, Condition, Field, Keyed, Property, Row},
     text::Text,
@@ -25,6 +25,7 @@ pub(crate) struct View<'a> {
     pub(super) head: Option<&'a Head>,
     /// What the action is taken to lose.
     pub standing: Standing,
+    lead: Lead,
     at: usize,
     tally: &'a Tally,
     /// A bit for each tag.
@@ -46,16 +47,21 @@ impl<'a> Scene<'a> {
     pub fn view(&'a self, at: usize, action: &'a Action, tally: &'a Tally) -> View<'a> {
         let mut folders = self.folders();
         folders.root = action.root.as_deref().or(folders.root);
+        let command = self.effects.command_of(action);
         View {
             scene: self,
             action,
-            command: self.effects.command_of(action),
+            command,
+            lead: command.map_or(Lead::UNKNOWN, Lead::of_command),
             folders: if action.remote { Folders::default() } else { folders },
             head: branch::heads(self.effects, at, action)[0],
             standing: Standing::InDoubt,
             at,
             tally,
-            tags: SmallVec::from_elem(0, self.table.tags.len().div_ceil(64)),
+            tags: match self.table.tags.len().div_ceil(64) {
+                ..=2 => SmallVec::from_buf([0; 2]),
+                words => SmallVec::from_elem(0, words),
+            },
         }
     }
 }
@@ -173,9 +179,9 @@ impl<'a> View<'a> {
             Field::Agent => patterns.matches(&call.agent),
             Field::Mode => matches(call.mode.as_deref()),
             Field::Cwd => patterns.matches_path(call.folder(), scene.folders()),
-            Field::By => self
-                .command
-                .is_some_and(|command| patterns.match_command(command, self.folders).is_some()),
+            Field::By => self.command.is_some_and(|command| {
+                patterns.match_led(self.lead, command, self.folders).is_some()
+            }),
             Field::Via => {
                 action.by.is_some_and(|by| scene.lineage.is_wrapped(by, patterns, scene.folders()))
             }

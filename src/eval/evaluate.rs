@@ -36,12 +36,13 @@ pub(crate) fn evaluate(
 ) -> (Decision, Tally) {
     let (table, effects) = (scene.table, scene.effects);
     let mut tally = Tally::new(table, session);
-    let mut decision = Decision { granted: !effects.actions.is_empty(), ..Decision::pass() };
+    let actions = Vec::with_capacity(effects.actions.len());
+    let mut decision =
+        Decision { granted: !effects.actions.is_empty(), actions, ..Decision::pass() };
     // Each reason's place, sorted by its rule.
     let mut places: SmallVec<[(&RuleText, usize); 2]> = SmallVec::new();
     let mut logged: SmallVec<[usize; 2]> = SmallVec::new();
 
-    decision.actions.reserve(effects.actions.len());
     for (at, action) in effects.actions.iter().enumerate() {
         let mut passage = judge(scene, at, action, &tally);
         // A rule that has objected to the plain reading need not do so again.
@@ -154,6 +155,9 @@ fn on_worst_branch<'a>(
         descend(scene, view, asking)
     };
     let heads = branch::heads(scene.effects, at, action);
+    if let [only] = heads[..] {
+        return on(only);
+    }
     let mut worst = on(heads[0]);
     let strictness = |passage: &Passage| (passage.rulings.decisive().verdict, !passage.granted);
     for passage in heads.into_iter().skip(1).map(on) {

@@ -31,8 +31,9 @@ pub fn is_file_name(path: &str) -> bool {
     let extension = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty());
     WHOLE.contains(&name)
         || name.starts_with(".env.")
-        || extension
-            .is_some_and(|(_, extension)| EXTENSIONS.split(' ').any(|known| known == extension))
+        || extension.is_some_and(|(_, extension)| {
+            EXTENSIONS.split_ascii_whitespace().any(|known| known == extension)
+        })
 }
 
 /// Whether a variable may hold what a refusal or the ledger must not show.
@@ -48,7 +49,7 @@ pub fn is_plain_variable(name: &str) -> bool {
     const PLAIN: &str = "DIR DIRECTORY FOLDER ROOT HOME FILE PREFIX TMPDIR TMP TEMP USER LOGNAME \
         HOSTNAME SHELL EDITOR VISUAL PAGER LANG ENV BRANCH REGION CI PORT PATH";
     let last = name.rsplit('_').next().unwrap_or(name);
-    PLAIN.split(' ').any(|word| last.eq_ignore_ascii_case(word))
+    PLAIN.split_ascii_whitespace().any(|word| last.eq_ignore_ascii_case(word))
 }
 
 /// Whether `path` belongs to installed software, which is judged by its name and not read.

@@ -5,7 +5,7 @@ use crate::action::Command;
 
 /// Each part is blind to case, and [`ANY`] where it is not known.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Lead {
+pub(crate) struct Lead {
     initial: u8,
     /// A hash of the program's name.
     program: u8,

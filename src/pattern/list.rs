@@ -83,9 +83,16 @@ impl Patterns {
 
     /// If any matches `command`, how many leading operands it names.
     pub fn match_command(&self, command: &Command, folders: Folders<'_>) -> Option<usize> {
-        let lead = Lead::of_command(command);
-        let mut fitting = self.iter().filter(|pattern| pattern.lead.fits(lead));
-        fitting.find_map(|pattern| pattern.match_command(command, folders))
+        self.match_led(Lead::of_command(command), command, folders)
+    }
+
+    /// As [`match_command`](Self::match_command), for a caller that has kept the command's `lead`.
+    pub fn match_led(&self, lead: Lead, command: &Command, folders: Folders<'_>) -> Option<usize> {
+        let among = |patterns: &[Pattern]| {
+            let mut fitting = patterns.iter().filter(|pattern| pattern.lead.fits(lead));
+            fitting.find_map(|pattern| pattern.match_command(command, folders))
+        };
+        among(&self.own).or_else(|| self.tables.iter().find_map(|view| among(view.members())))
     }
 }
 

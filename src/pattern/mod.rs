@@ -18,6 +18,7 @@ pub(crate) use self::{
     anchor::{Anchor, Folders},
     fault::Fault,
     glob::{escape, glob_matches},
+    lead::Lead,
     list::{Members, Patterns, SharedTable, TableView},
     regex::LazyRegex,
     single::{Form, Pattern},

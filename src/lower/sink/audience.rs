@@ -1,5 +1,7 @@
 //! Who gets to see what each command prints, and what it is given.
 
+use smallvec::SmallVec;
+
 use crate::{
     action::{Command, Reading},
     catalog::{self, Relay},
@@ -31,7 +33,7 @@ impl Outlet {
 /// Fills in each command's audiences. `outlets` has one entry for each.
 pub fn follow_output(commands: &mut [Command], outlets: &[Outlet]) {
     // What the later commands that take each one's output make of it.
-    let mut taken = vec![Audience::Nobody; commands.len()];
+    let mut taken = SmallVec::<[_; 16]>::from_elem(Audience::Nobody, commands.len());
     for (index, outlet) in outlets.iter().enumerate().rev() {
         let Some((command, earlier)) = commands[..=index].split_last_mut() else { continue };
         let sent = match outlet {

@@ -28,9 +28,9 @@ impl Sink<'_> {
             return Outcome::default();
         };
         let is_windows = self.has_windows_paths();
-        let is_slash = |c: char| c == '/' || c == '\\' && is_windows;
-        let path = name.text.contains(is_slash).then(|| self.resolve(&name.text));
-        if !name.text.rsplit(is_slash).next().is_some_and(|name| name.contains(UNKNOWN)) {
+        let slash = name.text.bytes().rposition(|it| it == b'/' || it == b'\\' && is_windows);
+        let path = slash.map(|_| self.resolve(&name.text));
+        if !name.text[slash.unwrap_or(0)..].contains(UNKNOWN) {
             self.in_lower_case(invocation);
             return self
                 .invoke_as(invocation, path.clone(), |this, run| this.executable(&path?, run));

@@ -157,7 +157,11 @@ impl<'a> Sink<'a> {
             readers,
             guarded,
             // Most calls have one or two commands, and the allocator is quickest with small blocks.
-            effects: Effects { commands: Vec::with_capacity(2), ..Effects::default() },
+            effects: Effects {
+                commands: Vec::with_capacity(2),
+                actions: Vec::with_capacity(4),
+                ..Effects::default()
+            },
             choices: Choices::default(),
             scripts: Vec::new(),
             functions: Vec::new(),
