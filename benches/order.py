@@ -11,14 +11,14 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 HEADER = "# Written by benches/order.py. A blank line parts the functions of one sort of call from the next's.\n"
 POLICY = 'include "std:default"\nblock write "./migrations/**" instead "Add a new one."\n'
-# A pattern that stands for more functions than this would mostly bring in ones that do not run.
-MOST_NAMESAKES = 12
+# What one page fault maps. A generic function whose copies are larger together is better left out.
+MOST_BYTES = 64 << 10
 
 Call = tuple[str, str, dict[str, str]]
 
@@ -33,7 +33,7 @@ def write(text: str) -> Call:
 
 # The commonest first. They are judged, and never run.
 SORTS = [
-    [shell("cargo build 2>&1 | tail -5"), shell("cargo build"), shell("cargo build", "PostToolUse")],
+    [shell("cargo test 2>&1 | tail -5"), shell("cargo build", "PostToolUse")],
     [shell("git status && git diff --stat"), shell("git push --force")],
     [("PreToolUse", "Read", {"file_path": "src/a.rs"}), write("fn main() {}\n" * 400), write('key = "a1B2c3D4e5F6g7H8"')],
     [shell('cd src && grep -rn "fn main" . | head; A=1 cat "$(ls *.rs)" > /tmp/a'), shell("sed -n 1,9p policy.pf")],
@@ -55,7 +55,7 @@ def pattern(symbol: str) -> str:
 def functions_run(policy: Path, home: Path, call: Call) -> set[str]:
     event, tool, arguments = call
     project, trace = home / "app", home / "trace"
-    payload = {"session_id": "a", "transcript_path": "t", "cwd": str(project), "permission_mode": "default"}
+    payload = json.loads((ROOT / "tests/payloads/claude/bash.json").read_text("utf-8")) | {"cwd": str(project)}
     subprocess.run(
         ["valgrind", "-q", "--tool=callgrind", "--demangle=no", "--compress-strings=no"]
         + [f"--callgrind-out-file={trace}", str(policy), "hook"],
@@ -70,8 +70,10 @@ def functions_run(policy: Path, home: Path, call: Call) -> set[str]:
 
 def main() -> None:
     policy = Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else built()
-    symbols = subprocess.check_output(["nm", "--just-symbols", "--defined-only", policy], encoding="utf-8")
-    namesakes = Counter(map(pattern, symbols.split()))
+    symbols = subprocess.check_output(["nm", "--print-size", policy], encoding="utf-8")
+    sizes = defaultdict(list)
+    for size, symbol in re.findall(r"^\w+ (\w+) [tT] (\S+)$", symbols, re.MULTILINE):
+        sizes[pattern(symbol)].append(int(size, 16))
     seen: set[str] = set()
     groups = []
     with tempfile.TemporaryDirectory() as folder:
@@ -82,7 +84,7 @@ def main() -> None:
         for calls in SORTS:
             names = {name for call in calls for name in functions_run(policy, home, call)} - seen
             seen |= names
-            groups.append({name for name in names if 0 < namesakes[name] <= MOST_NAMESAKES})
+            groups.append({name for name in names if sizes[name] and sum(sizes[name]) - max(sizes[name]) <= MOST_BYTES})
     text = "\n".join("".join(f"{name}\n" for name in sorted(group)) for group in groups)
     (ROOT / "build/hot.txt").write_text(HEADER + text, "utf-8")
 

@@ -38,14 +38,17 @@ pub fn with_the_hook_in_one_place(out: &Path) -> io::Result<()> {
     }
     let file = out.join("hook.ld");
     fs::write(&file, script + ") } } INSERT BEFORE .text;\n")?;
-    let option = format!("-T{}", file.display());
-    if linker_takes(&option, out)? {
-        println!("cargo::rustc-link-arg-bins={option}");
+    let script = format!("-T{}", file.display());
+    // The others fold the copies of generic code, and align the file as a page fault maps it.
+    for option in [&script, "-Wl,--icf=all", "-Wl,-z,max-page-size=65536"] {
+        if linker_takes(option, out)? {
+            println!("cargo::rustc-link-arg-bins={option}");
+        }
     }
     Ok(())
 }
 
-/// Whether an empty program links with `option`. GNU ld and lld take a script; gold and mold do not.
+/// Whether an empty program links with `option`. No linker but lld takes all of ours.
 fn linker_takes(option: &str, out: &Path) -> io::Result<bool> {
     fs::write(out.join("empty.rs"), "fn main() {}")?;
     let mut rustc = Command::new(setting("RUSTC"));

@@ -1,5 +1,7 @@
 //! One entry of the catalog: a program or subcommand, its options, and the roles of its words.
 
+use memchr::arch::all::memchr::One;
+
 use super::{Handler, Notation};
 
 /// Only what bears on a verdict is listed: options that take a value, have a role, or have
@@ -221,7 +223,7 @@ fn item_with(list: &'static str, name: &str) -> Option<&'static str> {
     if name.len() > text.len() {
         return None;
     }
-    let start = memchr::memchr_iter(*name.last()?, text).find_map(|last| {
+    let start = One::new(*name.last()?).iter(text).find_map(|last| {
         let start = (last + 1).checked_sub(name.len())?;
         let ends = match text.get(last + 1) {
             Some(b'=' | b'?' | b':') => name.starts_with(b"-"),

@@ -40,8 +40,8 @@ impl Compiler<'_> {
         let own = scope.exceptions.iter().map(|(number, ..)| &self.table.exceptions[*number].row);
         let rows = scope.rows.clone().map(|row| &self.table.rows[row]).chain(own);
         // A subject is the first of a row's own conditions.
-        let with_subject =
-            rows.filter_map(|row| Some((row.conditions.last()?.clone().next()?, row.kinds)));
+        let with_subject = rows
+            .filter_map(|row| Some((row.conditions.last()?.clone().next()? as usize, row.kinds)));
         let kinds: FxHashMap<_, _> = with_subject.collect();
         for number in scope.conditions.clone() {
             let kinds = kinds.get(&number).copied().unwrap_or_default();
@@ -98,6 +98,7 @@ impl Compiler<'_> {
             .iter()
             .flat_map(|row| self.table.rows[*row].conditions.clone())
             .flatten()
+            .map(|number| number as usize)
             .collect();
         conditions.sort_unstable();
         conditions.dedup();
@@ -125,7 +126,7 @@ impl Compiler<'_> {
                     continue;
                 };
                 let Some(conditions) = self.conditions_for(user, &row) else { continue };
-                row.conditions = smallvec![conditions];
+                row.conditions = smallvec![conditions.start as u32..conditions.end as u32];
                 self.table.rows[target].exceptions.push(self.table.exceptions.len());
                 self.table.exceptions.push(Exception { row, label, to });
             }

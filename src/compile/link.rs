@@ -15,7 +15,7 @@ use crate::{
     pattern::Patterns,
     shared::Shared,
     syntax::ast::{Include, Literal, Quoting},
-    table::{Check, Condition, Kinds, Row},
+    table::{Check, Condition, Kinds},
 };
 
 impl File {
@@ -32,6 +32,8 @@ impl Compiler<'_> {
             self.table.conditions.reserve(2 * library::CONDITIONS);
             self.scope.tags.reserve(library::RULES.len() / 3);
             self.scope.labels.reserve(library::RULES.len() / 6);
+            self.table.tags.reserve(library::RULES.len() / 3);
+            self.tables.reserve(library::RULES.len() / 8);
         }
         for step in steps {
             match step {
@@ -73,10 +75,14 @@ impl Compiler<'_> {
         if let Some(label) = label {
             self.claim_label(file, file.span(label));
         }
-        let tags = tags.iter().map(|name| self.tag(file.text(file.span(*name)))).collect();
         let text = decision::Rule(Shared::BuiltIn(&library::RULES[text]));
-        let row = self.plain_row(file, own, text, file.span(head));
-        self.table.rows.push(Row { verdict, quick, log, grant, kinds, tags, ..row });
+        let mut row = self.plain_row(file, own, text, file.span(head));
+        (row.verdict, row.quick, row.log, row.grant, row.kinds) =
+            (verdict, quick, log, grant, kinds);
+        for name in tags {
+            row.tags.push(self.tag(file.text(file.span(*name))));
+        }
+        self.table.rows.push(row);
     }
 
     fn link_tests(&mut self, file: &File, tests: &[Test], kinds: Kinds) -> std::ops::Range<usize> {
@@ -106,10 +112,12 @@ impl Compiler<'_> {
         first..self.table.conditions.len()
     }
 
+    #[inline]
     fn link_list(&mut self, file: &File, list: &List, used: Use) -> Patterns {
         let own = Cow::Borrowed(&library::PATTERNS[list.own.0 as usize..list.own.1 as usize]);
-        let mut patterns = Patterns { own, tables: Vec::with_capacity(list.tables.len()) };
+        let mut patterns = Patterns { own, tables: Vec::new() };
         for name in list.tables {
+            patterns.tables.reserve_exact(1);
             self.view_table(file, file.span(*name), used, &mut patterns);
         }
         patterns

@@ -78,22 +78,26 @@ impl Compiler<'_> {
             grant: rule.grant.is_some(),
             kinds,
             tags,
-            updates,
+            updates: updates.into(),
             until,
             ..self.plain_row(file, own, Rule(text.into()), rule.head)
         }
     }
 
     /// A `match` for every kind, with these conditions and those of its anchors, that does nothing.
+    #[inline]
     pub(super) fn plain_row(&self, file: &File, own: Range<usize>, rule: Rule, head: Span) -> Row {
-        let conditions: SmallVec<[Range<usize>; 1]> =
-            self.scope.anchors.iter().cloned().chain([own]).collect();
-        let all = conditions.iter().flat_map(|range| &self.table.conditions[range.clone()]);
-        let is_about_loss = all.clone().any(|condition| condition.check.is_about_loss());
-        let needed_tags = all.fold(0, |mask, condition| match condition.check {
-            Check::Tagged(tag @ ..64) if !condition.negated => mask | 1 << tag,
-            _ => mask,
-        });
+        let (mut conditions, mut is_about_loss, mut needed_tags) = (SmallVec::new(), false, 0);
+        for range in self.scope.anchors.iter().chain([&own]) {
+            // The size limit on policies keeps both far below `u32::MAX`.
+            conditions.push(range.start as u32..range.end as u32);
+            for condition in &self.table.conditions[range.clone()] {
+                is_about_loss |= condition.check.is_about_loss();
+                if let (Check::Tagged(tag @ ..64), false) = (&condition.check, condition.negated) {
+                    needed_tags |= 1 << tag;
+                }
+            }
+        }
         Row {
             verdict: None,
             quick: false,
@@ -106,7 +110,7 @@ impl Compiler<'_> {
             conditions,
             tags: SmallVec::new(),
             needed_tags,
-            updates: Vec::new(),
+            updates: Box::default(),
             build_output: is_about_loss.then(|| self.tables.build_output()),
             until: None,
             exceptions: Vec::new(),

@@ -44,6 +44,11 @@ impl Tables {
         self.in_scope.clear();
     }
 
+    pub fn reserve(&mut self, tables: usize) {
+        self.all.reserve(tables);
+        self.in_scope.reserve(tables);
+    }
+
     /// The members of `patterns`, while the tables are still growing.
     pub fn members<'a>(&'a self, patterns: &'a Patterns) -> impl Iterator<Item = &'a Pattern> {
         let viewed =
@@ -78,8 +83,9 @@ impl Tables {
     }
 
     pub fn define(&mut self, name: &str) -> &mut Growing {
-        let number = *self.in_scope.entry(name.into()).or_insert(self.all.len());
+        let number = self.in_scope.get(name).copied().unwrap_or(self.all.len());
         if number == self.all.len() {
+            self.in_scope.insert(name.into(), number);
             let site =
                 TableSite { name: name.into(), additions: Vec::new(), seen: None, last_use: None };
             let (shared, holds_own_files) = (shared(name), name == SELF);

@@ -127,8 +127,8 @@ impl Source {
 
     fn line_starts(&self) -> &[usize] {
         self.contents.lines.get_or_init(|| {
-            let breaks = memchr::memchr_iter(b'\n', self.text().as_bytes());
-            std::iter::once(0).chain(breaks.map(|at| at + 1)).collect()
+            let breaks = self.text().match_indices('\n');
+            std::iter::once(0).chain(breaks.map(|(at, _)| at + 1)).collect()
         })
     }
 }

@@ -1,7 +1,6 @@
 //! Policy text to tokens. Nothing fails here: what is not a token becomes a [`Flaw`].
 
 use logos::Logos;
-use memchr::{memchr2, memchr3};
 
 use super::ast::{ClauseName, Field, Keyed, Property, Quoting};
 use crate::{
@@ -307,16 +306,19 @@ fn table_name(scanner: &mut Scanner<'_>) -> Token {
     if closed && length > 0 { Token::TableName } else { Token::Flaw(Flaw::TableName) }
 }
 
-// Comments and strings are most of a policy's bytes, so `memchr` finds their ends.
+/// Where the first of `ends` is in `rest`.
+fn find<const N: usize>(rest: &[u8], ends: &[u8; N]) -> Option<usize> {
+    rest.iter().position(|byte| ends.iter().any(|end| end == byte))
+}
 
 fn comment(scanner: &mut Scanner<'_>) {
     let rest = scanner.remainder().as_bytes();
-    scanner.bump(memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
+    scanner.bump(find(rest, b"\n\r").unwrap_or(rest.len()));
 }
 
 fn single_quoted(scanner: &mut Scanner<'_>, closed: Token) -> Token {
     let rest = scanner.remainder().as_bytes();
-    match memchr2(b'\'', b'\n', rest) {
+    match find(rest, b"'\n") {
         Some(end) if rest.get(end) == Some(&b'\'') => {
             scanner.bump(end + 1);
             closed
@@ -329,7 +331,7 @@ fn double_quoted(scanner: &mut Scanner<'_>) -> Token {
     let mut token = Token::Quoted(Quoting::Double);
     loop {
         let rest = scanner.remainder().as_bytes();
-        let at = memchr3(b'"', b'\\', b'\n', rest).unwrap_or(rest.len());
+        let at = find(rest, b"\"\\\n").unwrap_or(rest.len());
         match rest.get(at..).unwrap_or_default() {
             [b'"', ..] => {
                 scanner.bump(at + 1);

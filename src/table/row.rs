@@ -31,11 +31,11 @@ pub(crate) struct Row {
     pub names_commands: bool,
     pub kinds: Kinds,
     /// Ranges of the table's pool of conditions: each enclosing anchor's, then its own.
-    pub conditions: SmallVec<[Range<usize>; 1]>,
+    pub conditions: SmallVec<[Range<u32>; 2]>,
     pub tags: SmallVec<[usize; 2]>,
     /// A bit for each of the first 64 tags that it needs, which rules most rows out at once.
     pub needed_tags: u64,
-    pub updates: Vec<CounterUpdate>,
+    pub updates: Box<[CounterUpdate]>,
     /// `<std.build-output>` as it stands on its line, if it asks what would be lost.
     pub build_output: Option<Box<Patterns>>,
     pub until: Option<Until>,
@@ -141,7 +141,8 @@ impl Row {
         &'t self,
         pool: &'t [Condition],
     ) -> impl Iterator<Item = &'t Condition> + Clone {
-        self.conditions.iter().flat_map(|range| pool.get(range.clone()).unwrap_or_default())
+        let part = |range: &Range<u32>| pool.get(range.start as usize..range.end as usize);
+        self.conditions.iter().flat_map(move |range| part(range).unwrap_or_default())
     }
 
     pub(super) fn required_in<'t>(

@@ -75,6 +75,13 @@ impl LockedFile {
 
     /// How many bytes follow the last newline: those of a write that was cut short.
     fn torn(&self) -> io::Result<u64> {
+        let mut last = *b"\n";
+        if let Some(offset) = self.length.checked_sub(1) {
+            read_at(&self.file, &mut last, offset)?;
+        }
+        if last == *b"\n" {
+            return Ok(0);
+        }
         let piece = Backwards::new(&self.file, self.length).next().transpose()?;
         Ok(piece.map_or(0, |piece| piece.len() as u64))
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr2};
+use memchr::arch::all::memchr::{One, Two};
 
 use super::outline::{FILLER, Outline};
 use crate::{limits, lower::sink::Limit};
@@ -69,7 +69,7 @@ impl<'a> Scanner<'a> {
                 [b'\r', b'\n', ..] | [b'\r'] => self.mask(at..at + 1, " "),
                 [b'\\', b'\n', ..] => self.mask(at..at + 2, " "),
                 [b'#', rest @ ..] => {
-                    self.comment(at..at + 1 + memchr(b'\n', rest).unwrap_or(rest.len()))
+                    self.comment(at..at + 1 + One::new(b'\n').find(rest).unwrap_or(rest.len()))
                 }
                 _ => return at,
             };
@@ -139,7 +139,7 @@ impl<'a> Scanner<'a> {
         match self.rest(start) {
             [b'\\', _, ..] => Ok(self.text.ceil_char_boundary(start + 2)),
             [b'\'', rest @ ..] if !quoted => {
-                memchr(b'\'', rest).map(|length| start + length + 2).ok_or(Fault::Unclosed)
+                One::new(b'\'').find(rest).map(|length| start + length + 2).ok_or(Fault::Unclosed)
             }
             [b'$', b'\'', ..] if !quoted => self.escaped(start + 2, b'\''),
             [b'`', ..] => self.escaped(start + 1, b'`'),
@@ -166,7 +166,7 @@ impl<'a> Scanner<'a> {
 
     fn escaped(&self, mut at: usize, close: u8) -> Scanned<usize> {
         loop {
-            at += memchr2(close, b'\\', self.rest(at)).ok_or(Fault::Unclosed)?;
+            at += Two::new(close, b'\\').find(self.rest(at)).ok_or(Fault::Unclosed)?;
             if self.byte(at) == Some(close) {
                 return Ok(at + 1);
             }

@@ -118,7 +118,7 @@ impl Sink<'_> {
             via: self.frame.via,
             reading: self.frame.reading,
             variables: invocation.variables.to_vec(),
-            from: invocation.from.iter().chain(&invocation.input.from).copied().collect(),
+            from: [invocation.from, &invocation.input.from].concat(),
             ..Command::default()
         };
         // In `sh -c "$(curl ...)"`, what was substituted into the shell is this command.

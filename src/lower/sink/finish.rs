@@ -4,13 +4,14 @@ use super::{audience::follow_output, state::Sink};
 use crate::action::Effects;
 
 impl Sink<'_> {
-    pub fn finish(mut self) -> Effects {
+    /// Takes what has been found. The sink is too large to be moved for that.
+    pub fn finish(&mut self) -> Effects {
         self.effects.harms = self.harms();
-        let Self { mut effects, disk, outlets, .. } = self;
-        follow_output(&mut effects.commands, &outlets);
+        let (mut effects, disk) = (std::mem::take(&mut self.effects), &mut self.disk);
+        follow_output(&mut effects.commands, &self.outlets);
         effects.folds_case =
             effects.actions.iter().any(|action| action.kind.has_path()) && disk.folds_case();
-        effects.failure = effects.failure.or(disk.into_failure());
+        effects.failure = effects.failure.or(disk.take_failure());
         effects
     }
 }

@@ -64,13 +64,15 @@ impl Stream {
 
     /// What of it no command has printed.
     pub(super) fn given(&self) -> Vec<Given> {
+        if self.pieces.is_empty() || !self.from.is_empty() {
+            return Vec::new();
+        }
         let given = |(index, piece): (usize, &Piece)| match piece {
             Piece::Text(text) if index < limits::READINGS => Given::Text(text.clone()),
             Piece::File(path) if index < limits::READINGS => Given::File(path.clone()),
             _ => Given::File(unknown()),
         };
-        let own = self.pieces.iter().take_while(|_| self.from.is_empty());
-        own.take(limits::READINGS + 1).enumerate().map(given).collect()
+        self.pieces.iter().take(limits::READINGS + 1).enumerate().map(given).collect()
     }
 
     /// Whether any of it is spelt in the call.

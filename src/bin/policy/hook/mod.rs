@@ -68,7 +68,7 @@ impl Args {
     }
 
     fn serve(&self, failsafe: &Failsafe) -> anyhow::Result<Reply> {
-        let mut payload = Vec::with_capacity(16 * 1024);
+        let mut payload = Vec::with_capacity(1024);
         // One byte over the limit is enough for the parser to refuse it.
         (io::stdin().lock().take(Event::MAX_BYTES as u64 + 1).read_to_end(&mut payload))
             .map_err(|error| anyhow::anyhow!("cannot read the payload: {error}"))?;

@@ -54,8 +54,8 @@ impl<'a> Disk<'a> {
         Self { host, workspace, edits, failure, steps, real_root, real_home, worktrees, folds_case }
     }
 
-    pub fn into_failure(self) -> Option<String> {
-        self.failure.into_inner()
+    pub fn take_failure(&mut self) -> Option<String> {
+        self.failure.take()
     }
 
     pub(super) fn ask<T>(
