@@ -2,7 +2,7 @@
 """Rewrites `build/hot.txt`, the functions that a hook runs. Needs Linux and valgrind.
 
 Run it before a release, and when `cargo bench --bench hook` has grown slower.
-Usage: benches/order.py [POLICY], where POLICY is a release build that has its symbols.
+Usage: benches/order.py [POLICY], where POLICY is a release build that has debug information.
 """
 
 import json
@@ -42,8 +42,8 @@ SORTS = [
 
 def built() -> Path:
     target = ROOT / "target/symbols"
-    settings = {"CARGO_PROFILE_RELEASE_STRIP": "false", "CARGO_TARGET_DIR": str(target)}
-    subprocess.run(["cargo", "build", "--release"], cwd=ROOT, env=os.environ | settings, check=True)
+    settings = {"CARGO_PROFILE_RELEASE_STRIP": "false", "CARGO_PROFILE_RELEASE_DEBUG": "line-tables-only"}
+    subprocess.run(["cargo", "build", "--release", "--target-dir", target], cwd=ROOT, env=os.environ | settings, check=True)
     return target / "release/policy"
 
 
@@ -85,6 +85,8 @@ def main() -> None:
             names = {name for call in calls for name in functions_run(policy, home, call)} - seen
             seen |= names
             groups.append({name for name in names if sizes[name] and sum(sizes[name]) - max(sizes[name]) <= MOST_BYTES})
+    # Valgrind hides the processor's own instructions for SHA, so their function does not run under it.
+    groups[0] |= {name for name in sizes if name.startswith("_ZN4sha26sha256")} - seen
     text = "\n".join("".join(f"{name}\n" for name in sorted(group)) for group in groups)
     (ROOT / "build/hot.txt").write_text(HEADER + text, "utf-8")
 

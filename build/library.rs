@@ -5,7 +5,7 @@
 
 use std::{fs, io};
 
-use crate::tokens::Tokens;
+use crate::{needles, tokens::Tokens};
 
 /// In the order in which they are listed to people.
 const NAMES: &str = "default git delete secrets source database cloud system self git-recovery \
@@ -35,12 +35,11 @@ pub fn generate() -> io::Result<String> {
     let array = |name: &str, item: &str, items: &[String]| {
         format!("pub static {name}: [{item}; {}] = [\n{}];\n", items.len(), items.join(",\n"))
     };
-    let regexes = vec!["LazyRegex::new()".to_owned(); pools.regexes];
     Ok([
         array("ENTRIES", "Entry", &files),
         array("PATTERNS", "Pattern", &pools.patterns),
         array("RULES", "RuleText", &pools.rules),
-        array("REGEXES", "LazyRegex", &regexes),
+        array("REGEXES", "LazyRegex", &pools.regexes),
         format!("pub const CONDITIONS: usize = {};\n", pools.conditions),
     ]
     .concat())
@@ -50,7 +49,7 @@ pub fn generate() -> io::Result<String> {
 struct Pools {
     patterns: Vec<String>,
     rules: Vec<String>,
-    regexes: usize,
+    regexes: Vec<String>,
     conditions: usize,
 }
 
@@ -212,8 +211,8 @@ impl Reader<'_> {
         let (range, token, text) = (self.tokens.ahead(), self.tokens.peek(), self.tokens.string()?);
         let form = match token.as_bytes() {
             [b'r', ..] => {
-                self.pools.regexes += 1;
-                format!("Regex(Shared::BuiltIn(&REGEXES[{}]))", self.pools.regexes - 1)
+                self.pools.regexes.push(format!("LazyRegex::new({:?})", needles::of(&text)?));
+                format!("Regex(Shared::BuiltIn(&REGEXES[{}]))", self.pools.regexes.len() - 1)
             }
             [b'"', ..] if text.contains(['*', '?', '[']) => "Glob".into(),
             _ => "Literal".into(),

@@ -29,7 +29,7 @@ pub fn with_the_hook_in_one_place(out: &Path) -> io::Result<()> {
     {
         return Ok(());
     }
-    let mut script = String::from("SECTIONS { .text.hook : { *(\n");
+    let mut script = String::from("SECTIONS { .text.hook : { *crt*.o(.text) *(\n");
     for line in include_str!("hot.txt").lines().filter(|line| !line.starts_with('#')) {
         script += &match line {
             "" => ") *(\n".into(),
@@ -39,8 +39,9 @@ pub fn with_the_hook_in_one_place(out: &Path) -> io::Result<()> {
     let file = out.join("hook.ld");
     fs::write(&file, script + ") } } INSERT BEFORE .text;\n")?;
     let script = format!("-T{}", file.display());
-    // The others fold the copies of generic code, and align the file as a page fault maps it.
-    for option in [&script, "-Wl,--icf=all", "-Wl,-z,max-page-size=65536"] {
+    // Folding equal functions into one would mislead a profiler. A page fault maps 64 KB.
+    let folds = (setting("DEBUG") == "false").then_some("-Wl,--icf=all");
+    for option in [&script, "-Wl,-z,max-page-size=65536"].into_iter().chain(folds) {
         if linker_takes(option, out)? {
             println!("cargo::rustc-link-arg-bins={option}");
         }

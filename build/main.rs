@@ -3,6 +3,7 @@
 
 mod library;
 mod link;
+mod needles;
 mod tokens;
 
 use std::{env, fs, path::Path};

@@ -18,20 +18,42 @@ use crate::limits;
 const SLOW_BYTES: usize = 4096;
 /// What one search is counted as, at least.
 const SEARCH_BYTES: usize = 64;
+/// Looking for needles in this many bytes costs about as much as building them, too.
+const SIFTED_BYTES: usize = 256 << 10;
 
 pub(crate) struct LazyRegex {
+    /// Words in lower case, a line each, of which every match holds one. Empty if none is known.
+    needles: &'static str,
+    sifted: AtomicUsize,
     quick_to_build: OnceLock<Option<Regex>>,
     quick_to_run: OnceLock<Option<Regex>>,
     searched: AtomicUsize,
 }
 
 impl LazyRegex {
-    pub const fn new() -> Self {
+    pub const fn new(needles: &'static str) -> Self {
         Self {
+            needles,
+            sifted: AtomicUsize::new(0),
             quick_to_build: OnceLock::new(),
             quick_to_run: OnceLock::new(),
             searched: AtomicUsize::new(0),
         }
+    }
+
+    /// As [`get`](Self::get), but also `None` where that is a cheaper way to learn of no match.
+    pub(super) fn for_search(&self, source: &str, text: &str) -> Option<&Regex> {
+        let is_unbuilt = self.quick_to_run.get().is_none() && self.quick_to_build.get().is_none();
+        let bytes = text.len().max(SEARCH_BYTES * 4);
+        let sifts = is_unbuilt
+            && !self.needles.is_empty()
+            && self.sifted.fetch_add(bytes, Ordering::Relaxed) + bytes <= SIFTED_BYTES;
+        if sifts && !self.has_needle(text) { None } else { self.get(source, text) }
+    }
+
+    fn has_needle(&self, text: &str) -> bool {
+        let text = text.to_ascii_lowercase();
+        self.needles.split('\n').any(|needle| text.contains(needle))
     }
 
     /// The regex to search `text` with. `None` only for a `source` that fails [`check`].
@@ -92,5 +114,52 @@ fn states(hir: &Hir) -> usize {
             inner.saturating_mul(repeat.max.unwrap_or(repeat.min).max(1) as usize)
         }
         _ => inner,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{
+        strategy::{Strategy, ValueTree},
+        string::bytes_regex,
+        test_runner::TestRunner,
+    };
+    use regex_syntax::hir::{Capture, Repetition};
+
+    use super::*;
+    use crate::{Policy, pattern::Form};
+
+    /// `hir` less its `^`, `$` and `\b`, so it matches all that it did.
+    fn unanchored(hir: &Hir) -> Hir {
+        let each = |subs: &[Hir]| subs.iter().map(unanchored).collect();
+        match hir.kind() {
+            HirKind::Look(_) => Hir::empty(),
+            HirKind::Concat(parts) => Hir::concat(each(parts)),
+            HirKind::Alternation(ways) => Hir::alternation(each(ways)),
+            HirKind::Capture(Capture { sub, .. }) => unanchored(sub),
+            HirKind::Repetition(it) => {
+                Hir::repetition(Repetition { sub: unanchored(&it.sub).into(), ..*it })
+            }
+            _ => hir.clone(),
+        }
+    }
+
+    #[test]
+    fn every_match_of_a_built_in_regex_holds_one_of_its_needles() {
+        let policy = Policy::compile(r#"include "std:default""#).unwrap();
+        let lists = policy.compiled.table.conditions.iter().flat_map(|it| it.check.patterns());
+        let (mut runner, mut with_needles) = (TestRunner::deterministic(), 0);
+        for pattern in lists.flat_map(|list| list.iter()) {
+            let Form::Regex(regex) = &pattern.form else { continue };
+            let mut parser = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build();
+            let hir = unanchored(&parser.parse(&pattern.text).unwrap());
+            let matches = bytes_regex(&format!("(?-u){hir}")).unwrap();
+            for _ in 0..50 {
+                let text = matches.new_tree(&mut runner).unwrap().current();
+                assert!(regex.has_needle(&String::from_utf8_lossy(&text)), "{pattern}: {text:?}");
+            }
+            with_needles += usize::from(!regex.needles.is_empty());
+        }
+        assert!(with_needles > 80);
     }
 }

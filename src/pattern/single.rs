@@ -38,7 +38,7 @@ impl Pattern {
 
     /// The regex is built on first use; [`check`](Self::check) it first.
     pub fn regex(text: &str, span: Span) -> Self {
-        Self::new(text.into(), text, Form::Regex(LazyRegex::new().into()), span)
+        Self::new(text.into(), text, Form::Regex(LazyRegex::new("").into()), span)
     }
 
     pub const fn built_in(text: &'static str, form: Form, span: Span) -> Self {
@@ -89,9 +89,9 @@ impl Pattern {
     /// As [`matches`](Self::matches), in any case if `fold` is set and this is no regex.
     pub fn matches_folding(&self, text: &str, fold: bool) -> bool {
         match &self.form {
-            Form::Regex(regex) => {
-                regex.get(&self.text, text).is_some_and(|regex| regex.is_match(text.as_bytes()))
-            }
+            Form::Regex(regex) => regex
+                .for_search(&self.text, text)
+                .is_some_and(|regex| regex.is_match(text.as_bytes())),
             _ => self.part_matches(&self.text, text, fold),
         }
     }
@@ -106,7 +106,7 @@ impl Pattern {
         let most = if one_is_enough { 1 } else { usize::MAX };
         match (&self.form, glob::enclosed(&self.text)) {
             (Form::Regex(regex), _) if !one_is_enough => regex
-                .get(&self.text, text)
+                .for_search(&self.text, text)
                 .map_or(0, |regex| regex.find_iter(text.as_bytes()).count()),
             (Form::Glob, Some(inner)) => text.matches(inner).take(most).count(),
             _ => self.matches(text).into(),
