@@ -10,7 +10,8 @@ use std::{
 };
 
 /// Groups of files that call each other because the grammar that they read is recursive.
-const RECURSIVE_GRAMMARS: &[&[&str]] = &[&["src/lower/shell/parse.rs", "src/lower/shell/words.rs"]];
+const RECURSIVE_GRAMMARS: &[&[&str]] =
+    &[&["src/lower/shell/parse.rs", "src/lower/shell/plain.rs", "src/lower/shell/words.rs"]];
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {

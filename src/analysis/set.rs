@@ -42,10 +42,10 @@ pub(super) struct Sets<'a>(FxHashMap<*const SharedTable, Rc<[Shape<'a>]>>);
 impl<'a> Sets<'a> {
     pub fn of(&mut self, patterns: &'a Patterns) -> Set<'a> {
         let own = Part {
-            shapes: patterns.own.iter().map(Shape::new).collect(),
-            range: 0..patterns.own.len(),
+            shapes: patterns.own().iter().map(Shape::new).collect(),
+            range: 0..patterns.own().len(),
         };
-        let tables = patterns.tables.iter().map(|view| {
+        let tables = patterns.tables().iter().map(|view| {
             let all = || view.table.all().iter().map(Shape::new).collect();
             let shapes = Rc::clone(self.0.entry(Arc::as_ptr(&view.table)).or_insert_with(all));
             Part { shapes, range: 0..view.members().len() }

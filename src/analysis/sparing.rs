@@ -59,7 +59,7 @@ fn sparing(table: &Table) -> (FxHashMap<&str, Span>, Vec<usize>) {
                 tags[tag] = tags[tag].or(pull);
             }
             if pull.loosens && !pull.tightens {
-                let views = condition.check.patterns().flat_map(|patterns| &patterns.tables);
+                let views = condition.check.patterns().flat_map(|patterns| patterns.tables());
                 sparing.extend(views.map(|view| (view.table.name.as_str(), condition.span)));
             }
         }

@@ -316,6 +316,6 @@ impl Compiler<'_> {
                     .advice("start it with `/` or `~/`"),
             );
         }
-        self.trusted.push(Patterns { own: own.into(), tables: Vec::new() });
+        self.trusted.push(Patterns::of(own));
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     analysis,
     diagnostic::{Diagnostic, Span, closest},
     syntax::ast::{self, ClauseName},
-    table::{Exception, Row, Until},
+    table::{Exception, Row},
     verdict::Verdict,
 };
 
@@ -27,7 +27,7 @@ impl Compiler<'_> {
             }
         }
         let mut row = self.row(file, &except.rule);
-        row.until = row.until.map(|until| Until { loosens: true, ..until });
+        row.until.iter_mut().for_each(|until| until.loosens = true);
         let to = except.to.filter(|to| *to != Verdict::Pass);
         self.scope.exceptions.push((
             self.table.exceptions.len(),
@@ -88,9 +88,7 @@ impl Compiler<'_> {
         if self.table.rows.iter().any(|row| row.verdict.is_none() && row.until.is_some()) {
             for number in analysis::sparing_rows(&self.table) {
                 let row = &mut self.table.rows[number];
-                row.until = row
-                    .until
-                    .map(|it| Until { loosens: it.loosens || row.verdict.is_none(), ..it });
+                row.until.iter_mut().for_each(|until| until.loosens |= row.verdict.is_none());
             }
         }
     }

@@ -80,16 +80,16 @@ impl Compiler<'_> {
 
     fn hand_up_additions(&mut self, scope: &Scope, open: &[usize]) {
         let moved = |members: &Vec<Pattern>| {
-            let mut patterns = Patterns { own: members.clone().into(), tables: Vec::new() };
+            let mut patterns = Patterns::of(members.clone());
             scope.folder.iter().for_each(|folder| patterns.move_into(folder, false));
-            patterns.own
+            patterns.into_parts().own
         };
         let additions: Vec<(&Text, _)> =
             scope.additions.iter().map(|(name, members)| (name, moved(members))).collect();
         let extend = |patterns: &mut Patterns| {
             for (name, members) in &additions {
-                if patterns.tables.iter().any(|view| view.table.name == **name) {
-                    patterns.own.to_mut().extend(members.iter().cloned());
+                if patterns.tables().iter().any(|view| view.table.name == **name) {
+                    patterns.change(|parts| parts.own.to_mut().extend(members.iter().cloned()));
                 }
             }
         };

@@ -1,8 +1,6 @@
 //! Joins a built-in file to a policy. Its patterns and advice stay where they lie; only what a
 //! policy can change is made: the numbers of rows and tags, and the views of tables.
 
-use std::borrow::Cow;
-
 use super::{
     Compiler, File,
     library::{self, At, List, Question, Rule, Step, Test},
@@ -12,7 +10,7 @@ use crate::{
     catalog::{Described, Description, Place},
     decision,
     diagnostic::Span,
-    pattern::Patterns,
+    pattern::{Parts, Patterns},
     shared::Shared,
     syntax::ast::{Include, Literal, Quoting},
     table::{Check, Condition, Kinds},
@@ -114,12 +112,14 @@ impl Compiler<'_> {
 
     #[inline]
     fn link_list(&mut self, file: &File, list: &List, used: Use) -> Patterns {
-        let own = Cow::Borrowed(&library::PATTERNS[list.own.0 as usize..list.own.1 as usize]);
-        let mut patterns = Patterns { own, tables: Vec::new() };
-        for name in list.tables {
-            patterns.tables.reserve_exact(1);
-            self.view_table(file, file.span(*name), used, &mut patterns);
+        let own = &library::PATTERNS[list.own.0 as usize..list.own.1 as usize];
+        if list.tables.is_empty() {
+            return Patterns::BuiltIn(own);
         }
-        patterns
+        let mut parts = Parts { own: own.into(), tables: Vec::with_capacity(list.tables.len()) };
+        for name in list.tables {
+            self.view_table(file, file.span(*name), used, &mut parts);
+        }
+        parts.into()
     }
 }

@@ -79,7 +79,7 @@ impl Compiler<'_> {
             kinds,
             tags,
             updates: updates.into(),
-            until,
+            until: until.map(Box::new),
             ..self.plain_row(file, own, Rule(text.into()), rule.head)
         }
     }

@@ -6,7 +6,7 @@ use super::{Compiler, File, tables::SELF, usage::Use};
 use crate::{
     diagnostic::{Diagnostic, Span, closest},
     limits,
-    pattern::{Members, Pattern, Patterns, TableView},
+    pattern::{Members, Parts, Pattern, Patterns, TableView},
     syntax::ast,
     text::Text,
 };
@@ -15,7 +15,7 @@ impl Compiler<'_> {
     pub(super) fn add_to_table(&mut self, file: &File, statement: &ast::Table) {
         let members = match &statement.members {
             ast::Members::File { optional, path } => {
-                Patterns { own: self.table_file(file, *path, *optional).into(), tables: Vec::new() }
+                Patterns::of(self.table_file(file, *path, *optional))
             }
             ast::Members::List(list) => self.patterns(file, list, Use::TEXT),
         };
@@ -24,7 +24,7 @@ impl Compiler<'_> {
 
     /// `at` is the table's name.
     pub(super) fn add_members(&mut self, file: &File, at: Span, members: Patterns) {
-        let holds_own_files = members.tables.iter().any(|view| self.tables.is_own_files(view));
+        let holds_own_files = members.tables().iter().any(|view| self.tables.is_own_files(view));
         let added = self.flatten(members);
         let had_room = self.tables.total <= limits::TABLE_MEMBERS;
         self.tables.total += added.len();
@@ -47,13 +47,7 @@ impl Compiler<'_> {
     }
 
     /// Adds the table that `name` spells to `patterns`, as it stands now.
-    pub(super) fn view_table(
-        &mut self,
-        file: &File,
-        name: Span,
-        used: Use,
-        patterns: &mut Patterns,
-    ) {
+    pub(super) fn view_table(&mut self, file: &File, name: Span, used: Use, patterns: &mut Parts) {
         let text = file.text(name);
         if text != SELF && !self.tables.in_scope.contains_key(text) {
             return self.unknown_table(text, name);
@@ -100,8 +94,8 @@ impl Compiler<'_> {
 
     /// Each member once, so that tables made of tables cannot double and double.
     fn flatten(&self, patterns: Patterns) -> Members {
-        if patterns.tables.is_empty() || self.tables.total > limits::TABLE_MEMBERS {
-            return patterns.own;
+        if patterns.tables().is_empty() || self.tables.total > limits::TABLE_MEMBERS {
+            return patterns.into_parts().own;
         }
         let mut seen = FxHashSet::default();
         self.tables

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{TableSite, usage::Use};
 use crate::{
-    pattern::{Members, Pattern, Patterns, SharedTable, TableView},
+    pattern::{Members, Parts, Pattern, Patterns, SharedTable, TableView},
     text::Text,
 };
 
@@ -52,11 +52,11 @@ impl Tables {
     /// The members of `patterns`, while the tables are still growing.
     pub fn members<'a>(&'a self, patterns: &'a Patterns) -> impl Iterator<Item = &'a Pattern> {
         let viewed =
-            patterns.tables.iter().filter(|view| !self.is_own_files(view)).flat_map(|view| {
+            patterns.tables().iter().filter(|view| !self.is_own_files(view)).flat_map(|view| {
                 let table = self.in_scope.get(&view.table.name).map(|&number| &self.all[number]);
                 table.into_iter().flat_map(|table| table.members.iter().take(view.len))
             });
-        patterns.own.iter().chain(viewed)
+        patterns.own().iter().chain(viewed)
     }
 
     pub fn freeze(self, own_files: Vec<Pattern>) -> Vec<TableSite> {
@@ -75,7 +75,7 @@ impl Tables {
             Some(table) => TableView { table: table.shared.clone(), len: table.members.len() },
             None => TableView { table: shared(NAME), len: 0 },
         };
-        Box::new(Patterns { own: Members::default(), tables: vec![view] })
+        Box::new(Parts { own: Members::default(), tables: vec![view] }.into())
     }
 
     pub fn is_own_files(&self, view: &TableView) -> bool {

@@ -60,7 +60,7 @@ fn dump(Compiled { sources, table, described, outline }: &Compiled) -> Vec<Strin
     let list = |it: &Patterns| format!("{it} {:?}", it.iter().map(pattern).collect::<Vec<_>>());
     let condition = |it: &Condition| {
         let mut bare = it.clone();
-        bare.check.patterns_mut().for_each(|patterns| *patterns = Patterns::default());
+        bare.check.patterns_mut().for_each(|patterns| *patterns = Patterns::BuiltIn(&[]));
         format!("{bare:?} {:?}", it.check.patterns().map(list).collect::<Vec<_>>())
     };
     let row = |it: &Row| {

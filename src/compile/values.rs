@@ -3,15 +3,14 @@
 use super::{Compiler, File, usage::Use};
 use crate::{
     diagnostic::{Diagnostic, Span},
-    pattern::{Pattern, Patterns},
+    pattern::{Parts, Pattern, Patterns},
     syntax::ast::{Item, Literal, Quoting, Value},
 };
 
 impl Compiler<'_> {
     pub(super) fn patterns(&mut self, file: &File, value: &Value, used: Use) -> Patterns {
         let literals = value.items.iter().filter(|item| matches!(item, Item::Literal(_))).count();
-        let mut patterns =
-            Patterns { own: Vec::with_capacity(literals).into(), tables: Vec::new() };
+        let mut patterns = Parts { own: Vec::with_capacity(literals).into(), tables: Vec::new() };
         for item in &value.items {
             match *item {
                 Item::Table(name) => self.view_table(file, name, used, &mut patterns),
@@ -20,7 +19,7 @@ impl Compiler<'_> {
                 }
             }
         }
-        patterns
+        patterns.into()
     }
 
     fn pattern(&mut self, file: &File, literal: Literal, used: Use) -> Pattern {

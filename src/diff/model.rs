@@ -232,8 +232,12 @@ impl<'a> Model<'a> {
 
     /// Whether `row` has not lapsed, and all its conditions hold.
     fn meets(&mut self, descent: &Descent<'_, 'a>, row: &'a Row) -> Lit {
-        let mut parts: Vec<_> =
-            row.until.map(|until| !self.atom(Atom::IsOver(until.day))).into_iter().collect();
+        let mut parts: Vec<_> = row
+            .until
+            .as_ref()
+            .map(|until| !self.atom(Atom::IsOver(until.day)))
+            .into_iter()
+            .collect();
         for condition in descent.table.conditions_of(row) {
             let holds = self.check(descent, &condition.check);
             parts.push(if condition.negated { !holds } else { holds });

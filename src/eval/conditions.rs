@@ -86,7 +86,7 @@ impl<'a> View<'a> {
 
     /// `None` if `row`, which must be of the action's kind, matches.
     pub fn obstacle(&self, row: &'a Row) -> Option<Obstacle<'a>> {
-        if let Some(until) = row.until.filter(|_| row.has_lapsed(self.scene.time)) {
+        if let Some(until) = row.until.as_ref().filter(|_| row.has_lapsed(self.scene.time)) {
             return Some(Obstacle::Lapsed(until.span));
         }
         let is_unnamed = match self.action.reading {

@@ -132,11 +132,11 @@ impl<'a> Linter<'a> {
         let mut tables = FxHashSet::default();
         for list in lists {
             let views = list
-                .tables
+                .tables()
                 .iter()
                 .filter(|view| tables.insert(std::sync::Arc::as_ptr(&view.table)));
             let members = views.flat_map(|view| view.table.all());
-            for pattern in list.own.iter().chain(members).filter(|pattern| !pattern.builds()) {
+            for pattern in list.own().iter().chain(members).filter(|pattern| !pattern.builds()) {
                 self.report(
                     Diagnostic::error("bad-regex", "this regex cannot be built")
                         .label(pattern.span, ""),

@@ -127,7 +127,7 @@ mod tests {
             ["^git rm", "^git ?h", "^git rm|kit", "^gitx? rm", "^(?i)git rm", "it rm", "^ rm"];
         let regexes = regexes.map(|text| Pattern::regex(text, Span::default()));
         for pattern in spelt.map(|text| Pattern::glob(&text, Span::default())).chain(regexes) {
-            let list = Patterns { own: vec![pattern.clone()].into(), tables: Vec::new() };
+            let list = Patterns::of(vec![pattern.clone()]);
             for ((program, operand), root) in pairs().flat_map(|it| [(it, "/app"), (it, "/C:/app")])
             {
                 let command = Command {

@@ -41,32 +41,21 @@ impl TableView {
     }
 }
 
+/// Small, as a hook pays for each page of the standard library's conditions.
+#[derive(Clone, Debug)]
+pub(crate) enum Patterns {
+    BuiltIn(&'static [Pattern]),
+    Made(Box<Parts>),
+}
+
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Patterns {
+pub(crate) struct Parts {
     pub own: Members,
     pub tables: Vec<TableView>,
 }
 
-impl Patterns {
-    pub fn iter(&self) -> impl Iterator<Item = &Pattern> + Clone {
-        self.own.iter().chain(self.tables.iter().flat_map(TableView::members))
-    }
-
-    pub fn len(&self) -> usize {
-        self.own.len() + self.tables.iter().map(|view| view.members().len()).sum::<usize>()
-    }
-
-    /// Whether any matches `text`.
-    pub fn matches(&self, text: &str) -> bool {
-        self.iter().any(|pattern| pattern.matches(text))
-    }
-
-    pub fn matches_path(&self, path: &str, folders: Folders<'_>) -> bool {
-        self.iter().any(|pattern| pattern.matches_path(path, folders))
-    }
-
-    /// Makes `.` mean `folder`, a path from the root, in each pattern.
-    pub fn move_into(&mut self, folder: &str, are_commands: bool) {
+impl Parts {
+    fn move_into(&mut self, folder: &str, are_commands: bool) {
         let is_relative = |pattern: &Pattern| pattern.moved_into(folder, are_commands).is_some();
         // A table keeps its name if nothing in it changes.
         let (moved, kept): (Vec<_>, _) = std::mem::take(&mut self.tables)
@@ -80,6 +69,68 @@ impl Patterns {
             }
         }
     }
+}
+
+impl From<Parts> for Patterns {
+    fn from(parts: Parts) -> Self {
+        Self::Made(Box::new(parts))
+    }
+}
+
+impl Patterns {
+    pub fn of(own: Vec<Pattern>) -> Self {
+        Parts { own: own.into(), tables: Vec::new() }.into()
+    }
+
+    /// Those that are spelt in it.
+    pub fn own(&self) -> &[Pattern] {
+        match self {
+            Self::BuiltIn(own) => own,
+            Self::Made(parts) => &parts.own,
+        }
+    }
+
+    pub fn tables(&self) -> &[TableView] {
+        match self {
+            Self::BuiltIn(_) => &[],
+            Self::Made(parts) => &parts.tables,
+        }
+    }
+
+    pub fn into_parts(self) -> Parts {
+        match self {
+            Self::BuiltIn(own) => Parts { own: own.into(), tables: Vec::new() },
+            Self::Made(parts) => *parts,
+        }
+    }
+
+    pub fn change(&mut self, change: impl FnOnce(&mut Parts)) {
+        let mut parts = std::mem::replace(self, Self::BuiltIn(&[])).into_parts();
+        change(&mut parts);
+        *self = parts.into();
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Pattern> + Clone {
+        self.own().iter().chain(self.tables().iter().flat_map(TableView::members))
+    }
+
+    pub fn len(&self) -> usize {
+        self.own().len() + self.tables().iter().map(|view| view.members().len()).sum::<usize>()
+    }
+
+    /// Whether any matches `text`.
+    pub fn matches(&self, text: &str) -> bool {
+        self.iter().any(|pattern| pattern.matches(text))
+    }
+
+    pub fn matches_path(&self, path: &str, folders: Folders<'_>) -> bool {
+        self.iter().any(|pattern| pattern.matches_path(path, folders))
+    }
+
+    /// Makes `.` mean `folder`, a path from the root, in each pattern.
+    pub fn move_into(&mut self, folder: &str, are_commands: bool) {
+        self.change(|parts| parts.move_into(folder, are_commands));
+    }
 
     /// If any matches `command`, how many leading operands it names.
     pub fn match_command(&self, command: &Command, folders: Folders<'_>) -> Option<usize> {
@@ -92,16 +143,18 @@ impl Patterns {
             let mut fitting = patterns.iter().filter(|pattern| pattern.lead.fits(lead));
             fitting.find_map(|pattern| pattern.match_command(command, folders))
         };
-        among(&self.own).or_else(|| self.tables.iter().find_map(|view| among(view.members())))
+        among(self.own()).or_else(|| self.tables().iter().find_map(|view| among(view.members())))
     }
 }
 
 /// As a policy would spell it, with the size of each table.
 impl fmt::Display for Patterns {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let own = self.own.iter().map(ToString::to_string);
-        let tables =
-            self.tables.iter().map(|view| format!("{}[{}]", view.table.name, view.members().len()));
+        let own = self.own().iter().map(ToString::to_string);
+        let tables = self
+            .tables()
+            .iter()
+            .map(|view| format!("{}[{}]", view.table.name, view.members().len()));
         match own.chain(tables).collect::<Vec<_>>().as_slice() {
             [one] => f.write_str(one),
             several => write!(f, "{{ {} }}", several.join(", ")),

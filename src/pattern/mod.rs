@@ -19,7 +19,7 @@ pub(crate) use self::{
     fault::Fault,
     glob::{escape, glob_matches},
     lead::Lead,
-    list::{Members, Patterns, SharedTable, TableView},
+    list::{Members, Parts, Patterns, SharedTable, TableView},
     regex::LazyRegex,
     single::{Form, Pattern},
 };

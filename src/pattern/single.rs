@@ -103,12 +103,11 @@ impl Pattern {
     }
 
     fn count(&self, text: &str, one_is_enough: bool) -> usize {
-        let most = if one_is_enough { 1 } else { usize::MAX };
         match (&self.form, glob::enclosed(&self.text)) {
             (Form::Regex(regex), _) if !one_is_enough => regex
                 .for_search(&self.text, text)
                 .map_or(0, |regex| regex.find_iter(text.as_bytes()).count()),
-            (Form::Glob, Some(inner)) => text.matches(inner).take(most).count(),
+            (Form::Glob, Some(inner)) if !one_is_enough => text.matches(inner).count(),
             _ => self.matches(text).into(),
         }
     }

@@ -15,7 +15,7 @@ impl Table {
         let header = ["#", "rule", "does", "kinds", "when"].map(String::from);
         let line = |number: String, does: String, row: &Row| {
             let when = self.conditions_of(row).map(|condition| self.spell(condition));
-            let until = row.until.map(|until| format!("until {}", until.day));
+            let until = row.until.as_ref().map(|until| format!("until {}", until.day));
             let when = when.chain(until).collect::<Vec<_>>().join(" ");
             [number, row.rule.to_string(), does, row.kinds.to_string(), when]
         };
@@ -106,7 +106,7 @@ impl Table {
             }
         });
         let mut seen = std::collections::HashSet::new();
-        let views = values.flatten().flat_map(|patterns| &patterns.tables);
+        let views = values.flatten().flat_map(|patterns| patterns.tables());
         views
             .filter(|view| seen.insert(Arc::as_ptr(&view.table)))
             .map(|view| &*view.table)

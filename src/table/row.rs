@@ -38,7 +38,7 @@ pub(crate) struct Row {
     pub updates: Box<[CounterUpdate]>,
     /// `<std.build-output>` as it stands on its line, if it asks what would be lost.
     pub build_output: Option<Box<Patterns>>,
-    pub until: Option<Until>,
+    pub until: Option<Box<Until>>,
     /// The numbers of the table's exceptions to it, in order.
     pub exceptions: Vec<usize>,
     pub rule: Rule,
@@ -133,7 +133,9 @@ impl Row {
     }
 
     pub fn has_lapsed(&self, now: Option<SystemTime>) -> bool {
-        self.until.is_some_and(|until| now.map_or(until.loosens, |now| until.day.is_over(now)))
+        self.until
+            .as_ref()
+            .is_some_and(|until| now.map_or(until.loosens, |now| until.day.is_over(now)))
     }
 
     /// Its conditions, out of the table's `pool`.

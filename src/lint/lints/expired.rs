@@ -18,7 +18,7 @@ use crate::lint::{Lint, Linter};
 pub(super) const LINT: Lint = Lint { name: "expired", check };
 
 fn check(linter: &Linter<'_>) {
-    let dates = linter.table.all_rows().filter_map(|row| Some((row.head, row.until?)));
+    let dates = linter.table.all_rows().filter_map(|row| Some((row.head, *row.until.as_deref()?)));
     for (head, until) in dates.filter(|(_, until)| until.day.is_over(SystemTime::now())) {
         linter.report(
             LINT.warning(format!("this expired after {}", until.day))
