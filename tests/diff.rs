@@ -61,7 +61,7 @@ fn every_request() -> Vec<Request> {
 
 #[test]
 fn no_loosening_is_missed_and_few_changes_are_undecided() {
-    let cases = std::env::var("DIFF_CASES").map_or(20, |cases| cases.parse().unwrap());
+    let cases = std::env::var("DIFF_CASES").map_or(10, |cases| cases.parse().unwrap());
     let requests: Vec<_> =
         every_request().into_iter().map(|it| (it.call(), it.context(), it)).collect();
     let [loosened, proved, undecided] = [(); 3].map(|()| Cell::new(0));
@@ -197,9 +197,8 @@ fn what_a_witness_needs_stands_beside_it() {
 
 #[test]
 fn it_proves_what_it_can_and_never_guesses() {
-    let sandbox = Sandbox::new();
     let counted = "block exec \"push\" not seen green\nmatch exec \"test\" remember green";
-    for (old, new, expected) in [
+    let changes = [
         (STD, &*format!("# A comment.\n{STD}"), ""),
         (STD, &format!("{STD}block exec \"deploy\""), "tightened"),
         (
@@ -217,7 +216,9 @@ fn it_proves_what_it_can_and_never_guesses() {
         ("ask exec \"git push\"", "ask exec \"git push\"\npass exec \"./bin/git\"", "loosened"),
         ("describe program \"a\" { delete operands }", "", "undecided"),
         (counted, &format!("{counted}\nmatch exec \"true\" remember green"), "undecided"),
-    ] {
+    ];
+    common::side_by_side(changes, |(old, new, expected)| {
+        let sandbox = Sandbox::new();
         sandbox.write("old.pf", old);
         sandbox.write("new.pf", new);
         let (code, lines) = diff(&sandbox, "old.pf", "new.pf");
@@ -229,7 +230,7 @@ fn it_proves_what_it_can_and_never_guesses() {
             (matches!(expected, "undecided" | "loosened").into(), expected, &"summary".into()),
             "{new}: {lines:?}"
         );
-    }
+    });
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod common;
 
 use std::sync::LazyLock;
 
-use common::{compile, shell};
+use common::{compile, shell, some_of};
 use proptest::{
     collection::vec,
     prelude::*,
@@ -215,7 +215,7 @@ const DIVERTING: [&str; 3] = ["$(", "/dev/null", "`"];
 
 proptest! {
     #![proptest_config(Config {
-        cases: 1_500,
+        cases: some_of(1_500),
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         ..Config::default()

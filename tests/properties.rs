@@ -10,6 +10,7 @@ use common::{
         Condition, Request, Rule, Ruleset, Statement, Step, Value, check, plain_request, request,
         rule, ruleset, team_ruleset,
     },
+    some_of,
 };
 use globset::{GlobBuilder, GlobMatcher};
 use proptest::{collection::vec, prelude::*};
@@ -186,7 +187,7 @@ fn verdict(policy: &Policy, request: &Request) -> Verdict {
 fn the_table_agrees_with_a_plain_interpreter() {
     let interpreter = Interpreter::default();
     let met = RefCell::new(std::collections::BTreeSet::new());
-    check(700, (team_ruleset(), vec(plain_request(), 10)), |(ruleset, requests)| {
+    check(some_of(700), (team_ruleset(), vec(plain_request(), 10)), |(ruleset, requests)| {
         let policy = compile(&ruleset.to_string());
         for request in &requests {
             let decision = policy.decide_with(&request.call(), &request.context());
@@ -211,32 +212,36 @@ fn nothing_appended_loosens_a_quick_refusal() {
     let describe =
         "describe program { \"pa\", \"pb\", \"rm\" } { write flag \"-x\" read operands }";
     let refusals = std::cell::Cell::new(0);
-    check(500, (team_ruleset(), ruleset(), vec(request(), 10)), |(first, appended, requests)| {
-        let text = first.to_string();
-        let before = compile(&text);
-        let after = compile(&format!("{text}{appended}{describe}\npass quick all"));
-        let is_quick = |line: usize| {
-            text.lines().nth(line.wrapping_sub(1)).is_some_and(|rule| rule.contains(" quick"))
-        };
-        for request in &requests {
-            let decision = before.decide_with(&request.call(), &request.context());
-            let quick = decision
-                .reasons()
-                .iter()
-                .filter(|reason| reason.verdict().refuses() && is_quick(reason.rule().line()));
-            if let Some(floor) = quick.map(|reason| reason.verdict()).max() {
-                refusals.set(refusals.get() + 1);
-                prop_assert!(verdict(&after, request) >= floor, "{:?}", request);
+    check(
+        some_of(500),
+        (team_ruleset(), ruleset(), vec(request(), 10)),
+        |(first, appended, requests)| {
+            let text = first.to_string();
+            let before = compile(&text);
+            let after = compile(&format!("{text}{appended}{describe}\npass quick all"));
+            let is_quick = |line: usize| {
+                text.lines().nth(line.wrapping_sub(1)).is_some_and(|rule| rule.contains(" quick"))
+            };
+            for request in &requests {
+                let decision = before.decide_with(&request.call(), &request.context());
+                let quick = decision
+                    .reasons()
+                    .iter()
+                    .filter(|reason| reason.verdict().refuses() && is_quick(reason.rule().line()));
+                if let Some(floor) = quick.map(|reason| reason.verdict()).max() {
+                    refusals.set(refusals.get() + 1);
+                    prop_assert!(verdict(&after, request) >= floor, "{:?}", request);
+                }
             }
-        }
-        Ok(())
-    });
-    assert!(refusals.get() > 200, "only {} quick refusals were generated", refusals.get());
+            Ok(())
+        },
+    );
+    assert!(refusals.get() > some_of(200), "only {} quick refusals were generated", refusals.get());
 }
 
 #[test]
 fn a_rule_on_trial_disarms_nothing() {
-    check(300, (ruleset(), rule(), vec(request(), 10)), |(ruleset, trial, requests)| {
+    check(some_of(300), (ruleset(), rule(), vec(request(), 10)), |(ruleset, trial, requests)| {
         let trial = Rule { verdict: Some(Verdict::Warn), ..trial };
         let (before, after) =
             (compile(&ruleset.to_string()), compile(&format!("{ruleset}{trial}")));
@@ -250,7 +255,7 @@ fn a_rule_on_trial_disarms_nothing() {
 #[test]
 fn an_untrusted_project_only_tightens() {
     check(
-        300,
+        some_of(300),
         (team_ruleset(), team_ruleset(), vec(request(), 10)),
         |(user, project, requests)| {
             let files = Files::new().file("policy.pf", project.to_string());
@@ -273,29 +278,34 @@ fn an_untrusted_project_only_tightens() {
 #[test]
 fn each_layer_is_judged_by_itself_and_the_strictest_wins() {
     let (interpreter, sandbox) = (Interpreter::default(), common::Sandbox::new());
-    check(150, (vec(team_ruleset(), 3), vec(plain_request(), 10)), |(layers, requests)| {
-        let system = sandbox.write("../system.pf", layers[0].to_string());
-        let other = sandbox.write("../other.pf", layers[1].to_string());
-        sandbox.write("policy.pf", layers[2].to_string());
-        let builder = toolpf::Guard::builder(&sandbox.project)
-            .user_policy(sandbox.home.join("absent.pf"))
-            .system_policy(other)
-            .system_policy(system);
-        let guard = builder.no_host().in_memory().build();
-        for request in requests {
-            // A guard reads the clock, by which all these dates are over.
-            let request = Request { day: Some(9), ..request };
-            let strictest = layers.iter().map(|layer| interpreter.decide(layer, &request).0).max();
-            let decision = guard.with_fact("phase", request.phase).decide(&request.call());
-            prop_assert_eq!(Some(decision.verdict()), strictest, "{:?}", request);
-        }
-        Ok(())
-    });
+    check(
+        some_of(150),
+        (vec(team_ruleset(), 3), vec(plain_request(), 10)),
+        |(layers, requests)| {
+            let system = sandbox.write("../system.pf", layers[0].to_string());
+            let other = sandbox.write("../other.pf", layers[1].to_string());
+            sandbox.write("policy.pf", layers[2].to_string());
+            let builder = toolpf::Guard::builder(&sandbox.project)
+                .user_policy(sandbox.home.join("absent.pf"))
+                .system_policy(other)
+                .system_policy(system);
+            let guard = builder.no_host().in_memory().build();
+            for request in requests {
+                // A guard reads the clock, by which all these dates are over.
+                let request = Request { day: Some(9), ..request };
+                let strictest =
+                    layers.iter().map(|layer| interpreter.decide(layer, &request).0).max();
+                let decision = guard.with_fact("phase", request.phase).decide(&request.call());
+                prop_assert_eq!(Some(decision.verdict()), strictest, "{:?}", request);
+            }
+            Ok(())
+        },
+    );
 }
 
 #[test]
 fn explain_gives_the_decision_that_decide_does() {
-    check(150, (team_ruleset(), vec(request(), 5)), |(ruleset, requests)| {
+    check(some_of(150), (team_ruleset(), vec(request(), 5)), |(ruleset, requests)| {
         let policy = compile(&ruleset.to_string());
         for request in &requests {
             let (call, context) = (request.call(), request.context());

@@ -154,7 +154,7 @@ mod tests {
             let mut parser = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build();
             let hir = unanchored(&parser.parse(&pattern.text).unwrap());
             let matches = bytes_regex(&format!("(?-u){hir}")).unwrap();
-            for _ in 0..50 {
+            for _ in 0..if std::env::var_os("TOOLPF_THOROUGH").is_some() { 200 } else { 10 } {
                 let text = matches.new_tree(&mut runner).unwrap().current();
                 assert!(regex.has_needle(&String::from_utf8_lossy(&text)), "{pattern}: {text:?}");
             }

@@ -13,6 +13,24 @@ use std::{
 
 use toolpf::{Call, Decision, FileKind, Files, Host, Policy, Verdict, Workspace};
 
+/// Whether to take the time for every input, as `.ci/run` does.
+pub fn is_thorough() -> bool {
+    std::env::var_os("TOOLPF_THOROUGH").is_some()
+}
+
+/// How many of a property's `cases` to try.
+pub fn some_of(cases: u32) -> u32 {
+    if is_thorough() { cases } else { cases / 5 }
+}
+
+/// Runs `test` on each of a few slow `cases`, all at once.
+pub fn side_by_side<T: Send>(cases: impl IntoIterator<Item = T>, test: impl Fn(T) + Sync) {
+    let test = &test;
+    std::thread::scope(|scope| {
+        cases.into_iter().for_each(|it| drop(scope.spawn(move || test(it))))
+    });
+}
+
 pub fn workspace() -> Workspace {
     Workspace::new("/home/dev/app").home("/home/dev")
 }

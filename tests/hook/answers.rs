@@ -9,7 +9,7 @@ use std::{
 
 use serde_json::json;
 
-use crate::rig::{Rig, Said, ended, feed, gemini_ended, start, with};
+use crate::rig::{Rig, ended, feed, gemini_ended, start, with};
 
 const POLICY: &str = r#"
 block exec "deploy" label no-deploy owner "the release team"
@@ -99,25 +99,20 @@ fn bad_arguments_are_refused() {
 }
 
 #[test]
-fn a_payload_that_never_ends_is_refused() {
-    let rig = Rig::new(POLICY);
-    let mut hook = start(rig.command(&["hook"]));
+fn neither_an_endless_payload_nor_a_locked_ledger_silences_the_hook() {
+    let (waiting, locked) = (Rig::new(POLICY), Rig::new(POLICY));
+    let mut hook = start(waiting.command(&["hook"]));
     let mut input = hook.stdin.take().unwrap();
     input.write_all(b"{\"tool_name\":").unwrap();
-    let said = Said::from(hook.wait_with_output().unwrap());
-    assert_eq!(said.verdict(), "block");
-    assert!(said.message().contains("deadline"), "{said:?}");
-}
 
-#[test]
-fn a_ledger_that_stays_locked_does_not_silence_the_hook() {
-    let rig = Rig::new(POLICY);
-    rig.hook(&rig.bash("make"));
-    let ledger = fs::File::open(rig.state("ledger.jsonl")).unwrap();
+    locked.hook(&locked.bash("make"));
+    let ledger = fs::File::open(locked.state("ledger.jsonl")).unwrap();
     ledger.lock().unwrap();
-    let said = rig.hook(&rig.gemini("deploy"));
-    assert_eq!(said.verdict(), "block");
-    assert!(said.message().contains("deadline"), "{said:?}");
+    // Both deadlines run at once.
+    for said in [locked.hook(&locked.gemini("deploy")), hook.wait_with_output().unwrap().into()] {
+        assert_eq!(said.verdict(), "block");
+        assert!(said.message().contains("deadline"), "{said:?}");
+    }
 }
 
 #[test]

@@ -269,7 +269,7 @@ fn the_command_survives_an_awkward_path_and_blocks_when_the_program_is_gone() {
 
 #[test]
 fn a_program_in_a_packages_folder_is_copied_out_and_guarded() {
-    for folder in ["node_modules/toolpf-linux-x64/bin", ".venv/bin", "env/bin"] {
+    common::side_by_side(["node_modules/toolpf-linux-x64/bin", ".venv/bin", "env/bin"], |folder| {
         let sandbox = Sandbox::new();
         sandbox.write("env/pyvenv.cfg", "");
         let packaged = sandbox.write(format!("{folder}/policy"), "");
@@ -292,7 +292,7 @@ fn a_program_in_a_packages_folder_is_copied_out_and_guarded() {
         assert!(run(&["doctor"]).contains("which refused"));
         assert!(run(&["explain", "--write", copy.to_str().unwrap()]).contains("std.edit-guard"));
         assert!(!run(&["explain", "rm -r .venv node_modules"]).contains("std.edit-guard"));
-    }
+    });
 }
 
 #[test]

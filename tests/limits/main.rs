@@ -16,9 +16,9 @@ fn on_a_small_stack<T: Send>(run: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| thread.spawn_scoped(scope, run).unwrap().join().unwrap())
 }
 
-/// Unoptimised, all of the inputs take minutes. `.ci/run` asks for them with `TOOLPF_THOROUGH`.
+/// Unoptimised, all of the inputs take minutes.
 fn thinning() -> usize {
-    if std::env::var_os("TOOLPF_THOROUGH").is_some() { 1 } else { 10 }
+    if common::is_thorough() { 1 } else { 10 }
 }
 
 fn decide(command: &str) -> Decision {

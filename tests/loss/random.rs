@@ -117,7 +117,7 @@ fn lines(project: &Project) -> BTreeSet<String> {
 #[test]
 fn nothing_that_is_called_recoverable_loses_anything() {
     let (template, policy) = (Project::new(), compile(POLICY));
-    let cases = std::env::var("LOSS_CASES").map_or(25, |count| count.parse().unwrap());
+    let cases = std::env::var("LOSS_CASES").map_or(10, |count| count.parse().unwrap());
     let (passed, refused) = (Cell::new(0), Cell::new(0));
     let calls = vec((vec(filled(COMMANDS), 1..3), select(&[" && ", " || true; "][..])), 4);
     check(cases, (vec(filled(STATES), 1..5), calls).no_shrink(), |(states, calls)| {

@@ -440,7 +440,7 @@ mod tests {
 
     proptest! {
         #![proptest_config(Config {
-            cases: std::env::var("PLAIN_CASES").map_or(5_000, |cases| cases.parse().unwrap()),
+            cases: if std::env::var_os("TOOLPF_THOROUGH").is_some() { 200_000 } else { 5_000 },
             rng_seed: RngSeed::Fixed(1),
             failure_persistence: None,
             ..Config::default()
