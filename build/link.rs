@@ -37,7 +37,7 @@ pub fn with_the_hook_in_one_place(out: &Path) -> io::Result<()> {
         };
     }
     let file = out.join("hook.ld");
-    fs::write(&file, script + ") } } INSERT BEFORE .text;\n")?;
+    fs::write(&file, script + ") } } INSERT AFTER .fini;\n")?;
     let script = format!("-T{}", file.display());
     // Folding equal functions into one would mislead a profiler. A page fault maps 64 KB.
     let folds = (setting("DEBUG") == "false").then_some("-Wl,--icf=all");

@@ -27,6 +27,7 @@ mod trust;
 
 use std::{
     env,
+    ffi::OsString,
     io::{self, ErrorKind, Write},
     process::ExitCode,
 };
@@ -69,10 +70,18 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let command = match parse() {
-        Ok(command) => command,
-        Err(status) => return status,
-    };
+    let arguments: Vec<_> = env::args_os().collect();
+    let is_hook = arguments.get(1).is_some_and(|command| command == "hook");
+    // Before every tool call, building the parser would cost a good part of the whole run.
+    if is_hook && let Some(args) = hook::Args::usual(&arguments[2..]) {
+        hook::run(args)
+    }
+    parse(arguments, is_hook).map_or_else(|status| status, run)
+}
+
+/// Out of line, so that the hook touches none of its code or stack.
+#[inline(never)]
+fn run(command: Command) -> ExitCode {
     let outcome = match command {
         Command::Explain(args) => explain::run(args),
         Command::Check(args) => check::run(args),
@@ -101,13 +110,8 @@ fn main() -> ExitCode {
     })
 }
 
-fn parse() -> Result<Command, ExitCode> {
-    let arguments: Vec<_> = env::args_os().collect();
-    let is_hook = arguments.get(1).is_some_and(|command| command == "hook");
-    // Before every tool call, building the parser would cost a good part of the whole run.
-    if is_hook && let Some(args) = hook::Args::usual(&arguments[2..]) {
-        return Ok(Command::Hook(args));
-    }
+#[inline(never)]
+fn parse(arguments: Vec<OsString>, is_hook: bool) -> Result<Command, ExitCode> {
     Command::try_parse_from(arguments).map_err(|error| {
         if !(is_hook && error.use_stderr()) {
             error.exit()

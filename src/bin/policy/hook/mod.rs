@@ -33,7 +33,7 @@ pub struct Args {
     pub options: Options,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args) -> ! {
     let for_failure = args.clone();
     let failsafe = Failsafe::new(move |event| for_failure.guard(event));
     failsafe.answer(|| args.serve(failsafe))
