@@ -431,8 +431,8 @@ pub(crate) struct Flag {
 
 impl Flag {
     pub fn spellings(&self) -> impl Iterator<Item = &str> {
-        // On so short a text, a closure is several times as quick as a `char`'s search.
-        let synonyms = self.synonyms.split(|c| matches!(c, '|')).filter(|it| !it.is_empty());
+        // On so short a text, a set is several times as quick as a `char`'s search.
+        let synonyms = self.synonyms.split(['|']).filter(|it| !it.is_empty());
         std::iter::once(self.name.as_str()).chain(synonyms)
     }
 

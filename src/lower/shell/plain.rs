@@ -45,7 +45,8 @@ fn each_token(text: &[u8], mut take: impl FnMut(Token)) -> Option<()> {
             [b'0'..=b'9', b'<' | b'>', ..] | [b'<' | b'>', ..] => redirect(text, at)?,
             _ => word(text, at).map(|word| (Token::Word(word.clone()), word.len()))?,
         };
-        if !is_in_command && !(matches!(token, Token::Word(_)) && is_program(&rest[..length])) {
+        let starts_command = || matches!(token, Token::Word(_)) && is_program(&rest[..length]);
+        if !is_in_command && !starts_command() {
             return None;
         }
         at += length;
