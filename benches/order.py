@@ -31,11 +31,12 @@ def write(text: str) -> Call:
     return "PreToolUse", "Write", {"file_path": "src/a.rs", "content": text}
 
 
+READ: Call = "PreToolUse", "Read", {"file_path": "src/a.rs"}
 # The commonest first. They are judged, and never run.
 SORTS = [
     [shell("cargo test 2>&1 | tail -5"), shell("cargo build", "PostToolUse")],
     [shell("git status && git diff --stat"), shell("git push --force")],
-    [("PreToolUse", "Read", {"file_path": "src/a.rs"}), write("fn main() {}\n" * 400), write('key = "a1B2c3D4e5F6g7H8"')],
+    [READ, write("fn main() {}\n" * 400), write('key = "a1B2c3D4e5F6g7H8"')],
     [shell('cd src && grep -rn "fn main" . | head; A=1 cat "$(ls *.rs)" > /tmp/a'), shell("sed -n 1,9p policy.pf")],
 ]
 
@@ -43,7 +44,8 @@ SORTS = [
 def built() -> Path:
     target = ROOT / "target/symbols"
     settings = {"CARGO_PROFILE_RELEASE_STRIP": "false", "CARGO_PROFILE_RELEASE_DEBUG": "line-tables-only"}
-    subprocess.run(["cargo", "build", "--release", "--target-dir", target], cwd=ROOT, env=os.environ | settings, check=True)
+    command = ["cargo", "build", "--release", "--target-dir", str(target)]
+    subprocess.run(command, cwd=ROOT, env=os.environ | settings, check=True)
     return target / "release/policy"
 
 
