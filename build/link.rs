@@ -19,7 +19,7 @@ pub fn for_a_quick_start() {
     }
 }
 
-/// Puts the functions that a hook runs side by side. Strewn over the binary, they cost it twice the
+/// Puts the functions that a hook runs side by side. Strewn over the binary, they cost it
 /// page faults and resident memory. A name in `hot.txt` that is out of date only loses that gain.
 pub fn with_the_hook_in_one_place(out: &Path) -> io::Result<()> {
     println!("cargo::rerun-if-changed=build/hot.txt");
