@@ -344,7 +344,7 @@ fn a_refusal_shows_the_line_of_the_recipe() {
 #[test]
 fn recipes_that_multiply_or_nest_are_refused() {
     let lines = |line: fn(usize) -> String| (0..200).map(line).collect::<String>();
-    for (command, name, text) in [
+    let cases = [
         ("make", "Makefile", lines(|n| format!("V := {n}$(V)$(V)\n"))),
         ("make", "Makefile", lines(|n| format!("t{n}: t{}\n", n + 1))),
         ("make", "Makefile", format!("a: ; {}{}", "$(strip ".repeat(200), ")".repeat(200))),
@@ -356,10 +356,11 @@ fn recipes_that_multiply_or_nest_are_refused() {
             format!("tasks:\n{}", lines(|n| format!("  t{n}: {{deps: [t{}]}}\n", n + 1))),
         ),
         ("mise run t0", "mise.toml", lines(|n| format!("[tasks.t{n}]\ndepends = 't{}'\n", n + 1))),
-    ] {
+    ];
+    common::side_by_side(cases, |(command, name, text)| {
         let decision = decide("", &[(name, &text)], command);
         assert!(decision.error().is_some_and(|error| error.contains("limit")), "{text}");
-    }
+    });
 }
 
 #[test]

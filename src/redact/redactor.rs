@@ -341,7 +341,7 @@ mod tests {
     ];
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig { cases: if std::env::var_os("TOOLPF_THOROUGH").is_some() { 3000 } else { 600 }, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
         fn any_command_is_kept_whole_or_marked(pieces in prop::collection::vec(select(PIECES), 0..24)) {

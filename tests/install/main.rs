@@ -269,7 +269,9 @@ fn the_command_survives_an_awkward_path_and_blocks_when_the_program_is_gone() {
 
 #[test]
 fn a_program_in_a_packages_folder_is_copied_out_and_guarded() {
-    common::side_by_side(["node_modules/toolpf-linux-x64/bin", ".venv/bin", "env/bin"], |folder| {
+    let folders = ["env/bin", "node_modules/toolpf-linux-x64/bin", ".venv/bin"];
+    // Each copies the binary twice, and a debug build is large.
+    common::side_by_side(&folders[..if common::is_thorough() { 3 } else { 1 }], |folder| {
         let sandbox = Sandbox::new();
         sandbox.write("env/pyvenv.cfg", "");
         let packaged = sandbox.write(format!("{folder}/policy"), "");

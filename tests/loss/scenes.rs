@@ -5,7 +5,7 @@ use std::{fs, thread::sleep, time::Duration};
 use serde_json::{Value, json};
 use toolpf::{Call, Guard, Outcome, harness::Harness};
 
-use crate::project::Project;
+use crate::{common::side_by_side, project::Project};
 
 /// Longer than a tick of the disk's clock.
 pub const TICK: Duration = Duration::from_millis(12);
@@ -52,9 +52,10 @@ fn play(project: &Project, scene: &Value) -> Option<String> {
 #[test]
 fn every_scene_gets_its_label() {
     let template = Project::new();
-    let scenes = include_str!("../cases/scenes.jsonl").lines();
-    let wrong =
-        scenes.filter_map(|line| play(&template.copy(), &serde_json::from_str(line).unwrap()));
-    let wrong: Vec<_> = wrong.collect();
-    assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n\n"));
+    let scenes: Vec<_> = include_str!("../cases/scenes.jsonl").lines().collect();
+    side_by_side(scenes.chunks(scenes.len().div_ceil(2)), |scenes| {
+        let plays = |line: &&str| play(&template.copy(), &serde_json::from_str(line).unwrap());
+        let wrong: Vec<_> = scenes.iter().filter_map(plays).collect();
+        assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n\n"));
+    });
 }
