@@ -125,8 +125,8 @@ fn is_normal(path: &str) -> bool {
 
 /// A path that the embedder names, from the process's own folder.
 pub(crate) fn absolute(path: &Path) -> Text {
-    let whole =
-        std::path::absolute(path).ok().filter(|_| !path.to_str().is_some_and(is_spelt_for_windows));
+    let is_whole = cfg!(unix) && path.has_root() || path.to_str().is_some_and(is_spelt_for_windows);
+    let whole = (!is_whole).then(|| std::path::absolute(path).ok()).flatten();
     resolve("/", &whole.as_deref().unwrap_or(path).to_string_lossy())
 }
 

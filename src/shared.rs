@@ -18,6 +18,19 @@ impl<T> From<T> for Shared<T> {
     }
 }
 
+impl<T: Clone> Shared<T> {
+    /// The value to change, which is first copied unless nothing else has it.
+    pub fn to_mut(&mut self) -> &mut T {
+        match self {
+            Self::Counted(value) => Arc::make_mut(value),
+            Self::BuiltIn(value) => {
+                *self = T::clone(value).into();
+                self.to_mut()
+            }
+        }
+    }
+}
+
 impl<T> Deref for Shared<T> {
     type Target = T;
 

@@ -164,7 +164,7 @@ impl<'a> Reach<'a> {
     pub fn cover(&self, wide: usize, narrow: usize) -> Option<Cover> {
         let (outer, inner) = (&self.scopes[wide], &self.scopes[narrow]);
         // One that has a date or exceptions leaves something to the other, some day.
-        let Row { until, exceptions, .. } = &self.table.rows[wide];
+        let Row { until, exceptions, .. } = &*self.table.rows[wide];
         let is_candidate = until.is_none()
             && exceptions.is_empty()
             && !inner.kinds.is_empty()

@@ -128,6 +128,10 @@ pub(super) struct Scope {
     pub additions: Vec<(Text, Vec<Pattern>)>,
     pub labels: FxHashMap<Text, Span>,
     pub tags: FxHashMap<Text, usize>,
+    /// How many of the first standard tags have the numbers that the library was built with.
+    pub tags_as_built: usize,
+    /// Some standard tag has another.
+    pub has_renumbered_tags: bool,
     /// The identity of each file read so far, and of those still open, outermost first.
     pub included: Vec<PathBuf>,
     pub open: Vec<(PathBuf, Text)>,

@@ -52,7 +52,7 @@ impl Compiler<'_> {
             let (rule, exception) = (&self.table.rows[target], &self.table.exceptions[number]);
             match fault(exception, rule, target < rows_above) {
                 Some(fault) => self.errors.push(fault),
-                None => self.table.rows[target].exceptions.push(number),
+                None => self.table.rows[target].to_mut().exceptions.push(number),
             }
         }
     }
@@ -87,7 +87,7 @@ impl Compiler<'_> {
     pub(super) fn date_tags(&mut self) {
         if self.table.rows.iter().any(|row| row.verdict.is_none() && row.until.is_some()) {
             for number in analysis::sparing_rows(&self.table) {
-                let row = &mut self.table.rows[number];
+                let row = self.table.rows[number].to_mut();
                 row.until.iter_mut().for_each(|until| until.loosens |= row.verdict.is_none());
             }
         }

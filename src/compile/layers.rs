@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use smallvec::smallvec;
 
 use super::{Compiler, compiler::Scope};
 use crate::{
@@ -38,14 +37,14 @@ impl Compiler<'_> {
     /// Makes `.` mean `folder` in all that `scope` has compiled.
     fn move_into(&mut self, folder: &str, scope: &Scope) {
         let own = scope.exceptions.iter().map(|(number, ..)| &self.table.exceptions[*number].row);
-        let rows = scope.rows.clone().map(|row| &self.table.rows[row]).chain(own);
+        let rows = scope.rows.clone().map(|row| &*self.table.rows[row]).chain(own);
         // A subject is the first of a row's own conditions.
         let with_subject = rows
             .filter_map(|row| Some((row.conditions.last()?.clone().next()? as usize, row.kinds)));
         let kinds: FxHashMap<_, _> = with_subject.collect();
         for number in scope.conditions.clone() {
             let kinds = kinds.get(&number).copied().unwrap_or_default();
-            match &mut self.table.conditions[number].check {
+            match &mut self.table.conditions[number].to_mut().check {
                 Check::Subject(patterns) if kinds.iter().any(Kind::has_path) => {
                     patterns.move_into(folder, false)
                 }
@@ -61,8 +60,9 @@ impl Compiler<'_> {
                 _ => {}
             }
         }
-        let outputs =
-            self.table.rows[scope.rows.clone()].iter_mut().flat_map(|row| &mut row.build_output);
+        let outputs = self.table.rows[scope.rows.clone()]
+            .iter_mut()
+            .flat_map(|row| &mut row.to_mut().build_output);
         outputs.for_each(|patterns| patterns.move_into(folder, false));
         for description in &mut self.described[scope.described.clone()] {
             description.target.move_into(folder, true);
@@ -96,20 +96,25 @@ impl Compiler<'_> {
         // An anchor's conditions belong to several rows, and may be the user's own.
         let mut conditions: Vec<usize> = open
             .iter()
-            .flat_map(|row| self.table.rows[*row].conditions.clone())
+            .flat_map(|row| self.table.rows[*row].conditions.iter().cloned())
             .flatten()
             .map(|number| number as usize)
             .collect();
         conditions.sort_unstable();
         conditions.dedup();
+        let sources = &self.loader.sources;
         for number in conditions {
             let condition = &mut self.table.conditions[number];
-            if self.loader.sources[condition.span.file()].is_std() {
-                condition.check.patterns_mut().for_each(extend);
+            let names_tables = condition.check.patterns().any(|it| !it.tables().is_empty());
+            if names_tables && sources[condition.span.among(sources).file()].is_std() {
+                condition.to_mut().check.patterns_mut().for_each(extend);
             }
         }
         for &row in open {
-            self.table.rows[row].build_output.iter_mut().for_each(|patterns| extend(patterns));
+            let row = &mut self.table.rows[row];
+            if row.build_output.is_some() {
+                row.to_mut().build_output.iter_mut().for_each(|patterns| extend(patterns));
+            }
         }
     }
 
@@ -126,8 +131,9 @@ impl Compiler<'_> {
                     continue;
                 };
                 let Some(conditions) = self.conditions_for(user, &row) else { continue };
-                row.conditions = smallvec![conditions.start as u32..conditions.end as u32];
-                self.table.rows[target].exceptions.push(self.table.exceptions.len());
+                row.conditions =
+                    std::iter::once(conditions.start as u32..conditions.end as u32).collect();
+                self.table.rows[target].to_mut().exceptions.push(self.table.exceptions.len());
                 self.table.exceptions.push(Exception { row, label, to });
             }
         }
@@ -144,7 +150,7 @@ impl Compiler<'_> {
         };
         let copies = self.table.conditions_of(row).map(copy).collect::<Option<Vec<_>>>()?;
         let start = self.table.conditions.len();
-        self.table.conditions.extend(copies);
+        self.table.conditions.extend(copies.into_iter().map(Into::into));
         Some(start..self.table.conditions.len())
     }
 }

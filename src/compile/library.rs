@@ -1,25 +1,27 @@
 //! The `std:` policies, as the build script has compiled them from `policies/std`.
 
-use crate::{
-    action::Kind,
-    condition::{Field, Keyed, Property},
-    table::Kinds,
-    verdict::Verdict,
-};
+use crate::{action::Kind, pattern::Pattern, table::Condition};
 
-pub(super) use self::built::{CONDITIONS, ENTRIES, PATTERNS, RULES};
+pub(super) use self::built::{CONDITIONS, ENTRIES, ROWS, RULES, TAGS, UNTRUSTED_ROWS};
 
+#[expect(clippy::single_range_in_vec_init, reason = "a row outside anchors has one range")]
 mod built {
     use std::borrow::Cow;
 
     use super::*;
     use crate::{
-        decision::RuleText,
+        decision::{self, RuleText},
         diagnostic::Span,
-        pattern::{Form, LazyRegex, Pattern},
+        pattern::{Form, LazyRegex, Patterns},
         shared::Shared,
+        table::{Check, Field, Keyed, Kinds, Property, Row},
         text::Text,
+        verdict::Verdict,
     };
+
+    const fn patterns(start: usize, end: usize) -> &'static [Pattern] {
+        PATTERNS.split_at(end).0.split_at(start).1
+    }
 
     include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 }
@@ -45,7 +47,7 @@ pub(super) struct Entry {
     pub steps: Option<&'static [Step]>,
 }
 
-/// A range of the file's text, or of [`PATTERNS`].
+/// A range of the file's text.
 #[derive(Clone, Copy)]
 pub(super) struct At(pub u32, pub u32);
 
@@ -57,39 +59,26 @@ pub(super) enum Step {
     Anchor(At, &'static [Test], &'static [Step]),
     /// Tools, and what each field of their input is.
     Describe(List, &'static [(Option<Kind>, &'static str)]),
-    Rule(&'static Rule),
+    Rule(Rule),
 }
 
 pub(super) struct Rule {
-    pub verdict: Option<Verdict>,
-    pub quick: bool,
-    pub log: bool,
-    pub grant: bool,
-    pub kinds: Kinds,
     pub tests: &'static [Test],
-    pub head: At,
     pub label: Option<At>,
-    pub tags: &'static [At],
-    /// Its number in [`RULES`].
-    pub text: usize,
+    /// It, or an anchor around it, asks what would be lost.
+    pub is_about_loss: bool,
+    /// Its place in [`ROWS`], which are as `include "std:default"` makes them at the top of a policy.
+    pub number: usize,
 }
 
+/// A policy may have added to the tables, so they are looked up as it is compiled.
 pub(super) struct Test {
-    pub negated: bool,
-    pub question: Question,
-    pub at: At,
-}
-
-pub(super) enum Question {
-    Subject(List),
-    Field(Field, List),
-    Keyed(Keyed, List, Option<List>),
-    Property(Property),
-    Tagged(At),
+    pub condition: Condition,
+    /// Names, each with which of the condition's lists it is in.
+    pub tables: &'static [(usize, At)],
 }
 
 pub(super) struct List {
-    pub own: At,
-    /// Names. A policy may have added to these tables, so they are looked up as it is compiled.
+    pub own: &'static [Pattern],
     pub tables: &'static [At],
 }

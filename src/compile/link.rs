@@ -1,19 +1,20 @@
-//! Joins a built-in file to a policy. Its patterns and advice stay where they lie; only what a
-//! policy can change is made: the numbers of rows and tags, and the views of tables.
+//! Joins a built-in file to a policy. Its rows, conditions and patterns stay where they lie. One is
+//! copied only if the policy changes it: a view of a table, or the number of a tag or condition.
+
+use std::ops::Range;
 
 use super::{
     Compiler, File,
-    library::{self, At, List, Question, Rule, Step, Test},
+    library::{self, At, List, Rule, Step, Test},
     usage::Use,
 };
 use crate::{
     catalog::{Described, Description, Place},
-    decision,
     diagnostic::Span,
     pattern::{Parts, Patterns},
     shared::Shared,
     syntax::ast::{Include, Literal, Quoting},
-    table::{Check, Condition, Kinds},
+    table::{Check, Condition, Kinds, Row},
 };
 
 impl File {
@@ -23,14 +24,14 @@ impl File {
 }
 
 impl Compiler<'_> {
-    pub(super) fn link(&mut self, file: &File, steps: &[Step]) {
+    pub(super) fn link(&mut self, file: &File, steps: &'static [Step]) {
         // Growing by steps would touch twice the memory. The rest is for the policy's own rules.
         if file.source.name == "std:default" {
-            self.table.rows.reserve(2 * library::RULES.len());
-            self.table.conditions.reserve(2 * library::CONDITIONS);
-            self.scope.tags.reserve(library::RULES.len() / 3);
+            self.table.rows.reserve(library::RULES.len() + 32);
+            self.table.conditions.reserve(library::CONDITIONS + 64);
+            self.scope.tags.reserve(library::TAGS.len() + 8);
             self.scope.labels.reserve(library::RULES.len() / 6);
-            self.table.tags.reserve(library::RULES.len() / 3);
+            self.table.tags.reserve(library::TAGS.len() + 8);
             self.tables.reserve(library::RULES.len() / 8);
         }
         for step in steps {
@@ -41,7 +42,7 @@ impl Compiler<'_> {
                     self.include(file, &Include { span: file.span(*whole), optional: false, path });
                 }
                 Step::Table(name, list) => {
-                    let members = self.link_list(file, list, Use::TEXT);
+                    let members = self.link_list(file, list);
                     self.add_members(file, file.span(*name), members);
                 }
                 Step::Anchor(name, tests, steps) if self.may_nest(file.span(*name)) => {
@@ -52,7 +53,7 @@ impl Compiler<'_> {
                 }
                 Step::Anchor(..) => {}
                 Step::Describe(tools, fields) => {
-                    let target = self.link_list(file, tools, Use::TEXT);
+                    let target = self.link_list(file, tools);
                     let effect = |&(kind, path): &(_, &str)| Described {
                         kind,
                         place: Place::Input(path.into()),
@@ -68,57 +69,87 @@ impl Compiler<'_> {
     }
 
     fn link_rule(&mut self, file: &File, rule: &Rule) {
-        let &Rule { verdict, quick, log, grant, kinds, tests, head, label, tags, text } = rule;
-        let own = self.link_tests(file, tests, kinds);
-        if let Some(label) = label {
+        let rows = if self.scope.untrusted { &library::UNTRUSTED_ROWS } else { &library::ROWS };
+        let built = &rows[rule.number];
+        let own = self.link_tests(file, rule.tests, built.kinds);
+        if let Some(label) = rule.label {
             self.claim_label(file, file.span(label));
         }
-        let text = decision::Rule(Shared::BuiltIn(&library::RULES[text]));
-        let mut row = self.plain_row(file, own, text, file.span(head));
-        (row.verdict, row.quick, row.log, row.grant, row.kinds) =
-            (verdict, quick, log, grant, kinds);
-        for name in tags {
-            row.tags.push(self.tag(file.text(file.span(*name))));
+        let mut tags = built.tags.clone();
+        for (place, &tag) in built.tags.iter().enumerate() {
+            if let Some(number) = self.renumbered(tag) {
+                tags.to_mut()[place] = number;
+            }
         }
+        let ranges = built.conditions.iter().map(|it| it.start as usize..it.end as usize);
+        let is_as_built = built.head.file() == file.number
+            && !self.scope.has_renumbered_tags
+            && !rule.is_about_loss
+            && ranges.eq(self.scope.anchors.iter().chain([&own]).cloned());
+        let row = if is_as_built {
+            Shared::BuiltIn(built)
+        } else {
+            let &Row { verdict, quick, log, grant, kinds, .. } = built;
+            let head = Span::new(file.number, built.head.range());
+            let plain = self.plain_row(file, own, built.rule.clone(), head);
+            Row { verdict, quick, log, grant, kinds, tags, ..plain }.into()
+        };
         self.table.rows.push(row);
     }
 
-    fn link_tests(&mut self, file: &File, tests: &[Test], kinds: Kinds) -> std::ops::Range<usize> {
+    fn link_tests(&mut self, file: &File, tests: &'static [Test], kinds: Kinds) -> Range<usize> {
         let first = self.table.conditions.len();
-        for Test { negated, question, at } in tests {
-            let check = match question {
-                Question::Subject(list) => {
-                    Check::Subject(self.link_list(file, list, Use::subject(kinds)))
-                }
-                Question::Field(field, list) => {
-                    Check::Field(*field, self.link_list(file, list, Use::field(*field)))
-                }
-                Question::Keyed(keyed, key, value) => Check::Keyed(
-                    *keyed,
-                    self.link_list(file, key, Use::key(*keyed)),
-                    value.as_ref().map(|value| Box::new(self.link_list(file, value, Use::TEXT))),
-                ),
-                Question::Property(property) => Check::Property(*property),
-                Question::Tagged(name) => Check::Tagged(self.tag(file.text(file.span(*name)))),
+        for test in tests {
+            let built = &test.condition;
+            let condition = match built.check {
+                Check::Tagged(tag) => self.renumbered(tag).map_or(Shared::BuiltIn(built), |tag| {
+                    Condition { check: Check::Tagged(tag), ..*built }.into()
+                }),
+                _ if test.tables.is_empty() => Shared::BuiltIn(built),
+                _ => self.with_tables(file, test, kinds).into(),
             };
-            self.table.conditions.push(Condition {
-                negated: *negated,
-                check,
-                span: file.span(*at),
-            });
+            self.table.conditions.push(condition);
         }
         first..self.table.conditions.len()
     }
 
+    #[inline(never)]
+    fn with_tables(&mut self, file: &File, test: &Test, kinds: Kinds) -> Condition {
+        let mut condition = test.condition.clone();
+        for &(list, name) in test.tables {
+            let used = match condition.check {
+                Check::Subject(_) => Use::subject(kinds),
+                Check::Field(field, _) => Use::field(field),
+                Check::Keyed(keyed, ..) if list == 0 => Use::key(keyed),
+                _ => Use::TEXT,
+            };
+            if let Some(patterns) = condition.check.patterns_mut().nth(list) {
+                patterns.change(|parts| self.view_table(file, file.span(name), used, parts));
+            }
+        }
+        condition
+    }
+
+    /// The number that the library's `tag` has in this policy, if that is another.
     #[inline]
-    fn link_list(&mut self, file: &File, list: &List, used: Use) -> Patterns {
-        let own = &library::PATTERNS[list.own.0 as usize..list.own.1 as usize];
-        if list.tables.is_empty() {
+    fn renumbered(&mut self, tag: usize) -> Option<usize> {
+        if tag < self.scope.tags_as_built {
+            return None;
+        }
+        let number = Some(self.tag(library::TAGS[tag])).filter(|number| *number != tag);
+        self.scope.tags_as_built +=
+            usize::from(number.is_none() && tag == self.scope.tags_as_built);
+        self.scope.has_renumbered_tags |= number.is_some();
+        number
+    }
+
+    fn link_list(&mut self, file: &File, &List { own, tables }: &List) -> Patterns {
+        if tables.is_empty() {
             return Patterns::BuiltIn(own);
         }
-        let mut parts = Parts { own: own.into(), tables: Vec::with_capacity(list.tables.len()) };
-        for name in list.tables {
-            self.view_table(file, file.span(*name), used, &mut parts);
+        let mut parts = Parts { own: own.into(), tables: Vec::with_capacity(tables.len()) };
+        for name in tables {
+            self.view_table(file, file.span(*name), Use::TEXT, &mut parts);
         }
         parts.into()
     }

@@ -2,8 +2,6 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use smallvec::SmallVec;
-
 use super::{Compiler, File, RuleSite, usage::Use};
 use crate::{
     decision::{Rule, RuleText},
@@ -17,7 +15,7 @@ use crate::{
 impl Compiler<'_> {
     pub(super) fn rule(&mut self, file: &File, rule: ast::Rule) {
         let row = self.row(file, &rule);
-        self.table.rows.push(row);
+        self.table.rows.push(row.into());
         let required = self.scope.first_required..self.outline.required.len();
         self.outline.rules.push(RuleSite { syntax: rule, required });
     }
@@ -29,7 +27,9 @@ impl Compiler<'_> {
         let first = self.table.conditions.len();
         if let Some(subject) = &rule.subject {
             let check = Check::Subject(self.patterns(file, subject, Use::subject(kinds)));
-            self.table.conditions.push(Condition { negated: false, check, span: subject.span });
+            self.table
+                .conditions
+                .push(Condition { negated: false, check, span: subject.span }.into());
         }
         for condition in &rule.conditions {
             self.condition(file, condition);
@@ -42,7 +42,7 @@ impl Compiler<'_> {
         let line = file.source.line_index(offset) + 1;
         let mut text =
             RuleText { source: file.source.name.clone(), line, offset, ..RuleText::default() };
-        let (mut tags, mut updates, mut until) = (SmallVec::new(), Vec::new(), None::<Until>);
+        let (mut tags, mut updates, mut until) = (Vec::new(), Vec::new(), None::<Until>);
         for clause in &rule.clauses {
             match (clause.name, &clause.body) {
                 (ClauseName::Label, &ClauseBody::Name(name)) => {
@@ -77,8 +77,8 @@ impl Compiler<'_> {
             log: rule.log.is_some(),
             grant: rule.grant.is_some(),
             kinds,
-            tags,
-            updates: updates.into(),
+            tags: tags.into(),
+            updates,
             until: until.map(Box::new),
             ..self.plain_row(file, own, Rule(text.into()), rule.head)
         }
@@ -87,7 +87,8 @@ impl Compiler<'_> {
     /// A `match` for every kind, with these conditions and those of its anchors, that does nothing.
     #[inline]
     pub(super) fn plain_row(&self, file: &File, own: Range<usize>, rule: Rule, head: Span) -> Row {
-        let (mut conditions, mut is_about_loss, mut needed_tags) = (SmallVec::new(), false, 0);
+        let (mut conditions, mut is_about_loss, mut needed_tags) =
+            (Vec::with_capacity(self.scope.anchors.len() + 1), false, 0);
         for range in self.scope.anchors.iter().chain([&own]) {
             // The size limit on policies keeps both far below `u32::MAX`.
             conditions.push(range.start as u32..range.end as u32);
@@ -107,10 +108,10 @@ impl Compiler<'_> {
             is_std: file.is_std,
             names_commands: false,
             kinds: Kinds::ALL,
-            conditions,
-            tags: SmallVec::new(),
+            conditions: conditions.into(),
+            tags: Cow::default(),
             needed_tags,
-            updates: Box::default(),
+            updates: Vec::new(),
             build_output: is_about_loss.then(|| self.tables.build_output()),
             until: None,
             exceptions: Vec::new(),
@@ -129,18 +130,16 @@ impl Compiler<'_> {
                 Check::Keyed(
                     *keyed,
                     key,
-                    value.as_ref().map(|value| Box::new(self.patterns(file, value, Use::TEXT))),
+                    value.as_ref().map(|value| self.patterns(file, value, Use::TEXT).into()),
                 )
             }
             ast::Check::Property(property) => Check::Property(*property),
             ast::Check::Tagged(name) => Check::Tagged(self.tag(file.text(*name))),
             ast::Check::Seen(name, least) => Check::Seen(self.counter(file.text(*name)), *least),
         };
-        self.table.conditions.push(Condition {
-            negated: condition.negated,
-            check,
-            span: condition.span,
-        });
+        self.table
+            .conditions
+            .push(Condition { negated: condition.negated, check, span: condition.span }.into());
     }
 
     pub(super) fn tag(&mut self, name: &str) -> usize {

@@ -8,9 +8,10 @@ use super::{Compiled, Inputs, Root, compile, library};
 use crate::{
     Files, Policy, Workspace,
     catalog::Description,
-    diagnostic::Diagnostics,
+    diagnostic::{Diagnostics, Span},
     harness::Harness,
     pattern::{Pattern, Patterns},
+    shared::Shared,
     table::{Condition, Row},
 };
 
@@ -30,19 +31,33 @@ const PROJECT: &str = r#"
     anchor mine agent "main" { include "std:git" }
     include "std:default"
 "#;
+const DEFAULT: &str = r#"include "std:default""#;
+/// Each but the first moves some number that the library was built with.
+const ABOVE: [&str; 6] = [
+    "",
+    "match all tag mine",
+    "match all tag std.secret",
+    r#"except std.force-push exec "git push" arg "topic/*""#,
+    r#"table <mine> file "/list""#,
+    r#"anchor mine { include "std:self" }"#,
+];
 
 fn workspace() -> Workspace {
     Workspace::new("/home/dev/app").home("/home/dev")
 }
 
-/// Built in, and from the text.
+/// Built in, and from the text. The user may have no policy.
 fn both(user: &str, project: &str) -> [Result<Compiled, Diagnostics>; 2] {
-    let files = Files::new().file("/home/dev/app/web/policy.pf", project);
+    let files = Files::new().file("/home/dev/app/web/policy.pf", project).file("/list", "a");
     [false, true].map(|reads_library| {
-        let roots = vec![
-            Root::Text { name: "user.pf".into(), text: user.into() },
-            Root::Nested("/home/dev/app/web/policy.pf".into(), "web".into()),
-        ];
+        let file = "/home/dev/app/web/policy.pf".into();
+        let roots = match user {
+            "" => vec![Root::Project(file)],
+            _ => vec![
+                Root::Text { name: "user.pf".into(), text: user.into() },
+                Root::Nested(file, "web".into()),
+            ],
+        };
         let (host, workspace) = (Some(&files as _), Some(workspace()));
         compile(Inputs { roots, host, workspace, reads_library, ..Inputs::default() })
     })
@@ -59,9 +74,10 @@ fn dump(Compiled { sources, table, described, outline }: &Compiled) -> Vec<Strin
     };
     let list = |it: &Patterns| format!("{it} {:?}", it.iter().map(pattern).collect::<Vec<_>>());
     let condition = |it: &Condition| {
-        let mut bare = it.clone();
+        let mut bare = Condition { span: Span::default(), ..it.clone() };
         bare.check.patterns_mut().for_each(|patterns| *patterns = Patterns::BuiltIn(&[]));
-        format!("{bare:?} {:?}", it.check.patterns().map(list).collect::<Vec<_>>())
+        let place = (&sources[it.span.among(sources).file()].name, it.span.range());
+        format!("{bare:?} {place:?} {:?}", it.check.patterns().map(list).collect::<Vec<_>>())
     };
     let row = |it: &Row| {
         format!(
@@ -75,7 +91,7 @@ fn dump(Compiled { sources, table, described, outline }: &Compiled) -> Vec<Strin
     };
     [
         table.all_rows().map(row).collect(),
-        table.conditions.iter().map(condition).collect(),
+        table.conditions.iter().map(|it| condition(it)).collect(),
         described.iter().map(description).collect(),
         outline.sites(sources, table).iter().map(|it| format!("{:?}", it.syntax.span)).collect(),
         each(&table.tags),
@@ -91,10 +107,25 @@ fn the_built_in_form_makes_the_table_that_the_text_does() {
     assert_eq!(fs::read_dir(folder).unwrap().count(), library::ENTRIES.len());
     let alone = library::names().map(|name| (format!("include {name:?}"), ""));
     let layered = [(USER.to_owned(), PROJECT), (USER.replace("trust", "#"), PROJECT)];
-    for (user, project) in alone.chain(layered) {
+    let policies = ABOVE.map(|above| format!("{above}\n{DEFAULT}\npass grant exec \"make\""));
+    let placed =
+        policies.iter().flat_map(|it| [(it.clone(), DEFAULT), (String::new(), it.as_str())]);
+    for (user, project) in alone.chain(layered).chain(placed) {
         let [built_in, text] = both(&user, project).map(|it| dump(&it.unwrap()));
         assert_eq!(built_in.len(), text.len(), "{user}");
         built_in.iter().zip(&text).for_each(|(built_in, text)| assert_eq!(built_in, text));
+    }
+}
+
+#[test]
+fn most_of_the_library_is_used_where_it_lies() {
+    fn share<T>(items: &[Shared<T>]) -> usize {
+        100 * items.iter().filter(|it| matches!(it, Shared::BuiltIn(_))).count() / items.len()
+    }
+    for (user, project) in [(DEFAULT, ""), ("", DEFAULT)] {
+        let [table, _] = both(user, project).map(|it| it.unwrap().table);
+        let shares = [share(&table.rows), share(&table.conditions)];
+        assert!(shares.iter().all(|percent| *percent >= 80), "{shares:?}");
     }
 }
 

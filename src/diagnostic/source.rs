@@ -20,7 +20,7 @@ pub(crate) struct Span {
 const LIBRARY: u32 = 1 << 31;
 
 impl Span {
-    pub fn new(file: usize, range: Range<usize>) -> Self {
+    pub const fn new(file: usize, range: Range<usize>) -> Self {
         // The size limit on policies keeps all three far below `u32::MAX`.
         Self { file: file as u32, start: range.start as u32, end: range.end as u32 }
     }

@@ -146,7 +146,7 @@ impl<'a> Model<'a> {
                         self.circuit.any([floor[level], if row.quick { applies } else { no }]);
                 }
             }
-            for tag in &row.tags {
+            for tag in row.tags.iter() {
                 let before = descent.tags.get(tag).copied().unwrap_or(no);
                 descent.tags.insert(*tag, self.circuit.any([before, matches]));
             }

@@ -68,7 +68,7 @@ impl<'a> Scene<'a> {
 
 impl<'a> View<'a> {
     pub fn tag(&mut self, row: &Row) {
-        for tag in &row.tags {
+        for tag in row.tags.iter() {
             self.tags[tag / 64] |= 1 << (tag % 64);
         }
     }

@@ -105,9 +105,14 @@ impl Patterns {
     }
 
     pub fn change(&mut self, change: impl FnOnce(&mut Parts)) {
-        let mut parts = std::mem::replace(self, Self::BuiltIn(&[])).into_parts();
-        change(&mut parts);
-        *self = parts.into();
+        match self {
+            Self::Made(parts) => change(parts),
+            Self::BuiltIn(own) => {
+                let mut parts = Parts { own: Cow::Borrowed(own), tables: Vec::new() };
+                change(&mut parts);
+                *self = parts.into();
+            }
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Pattern> + Clone {

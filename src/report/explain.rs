@@ -283,7 +283,7 @@ impl<'a> Page<'a> {
         if let Some(label) = row.rule.label() {
             part.insert_str(0, &format!("{label} "));
         }
-        for &tag in &row.tags {
+        for &tag in row.tags.iter() {
             part += &format!("; tags it {}", trace.compiled.table.tags[tag]);
         }
         if row.log {

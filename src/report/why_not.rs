@@ -8,6 +8,7 @@ use crate::{
     action::Action,
     diagnostic::Span,
     eval::{Obstacle, Passage, Scene},
+    table::Condition,
     verdict::Verdict,
 };
 
@@ -107,11 +108,12 @@ impl Trace {
         view.standing = passage.standing;
         let earlier = passage.matched.iter().copied().take_while(|&earlier| earlier < row);
         earlier.clone().for_each(|earlier| view.tag(self.row(earlier)));
+        let place = |condition: &Condition| condition.span.among(&self.compiled.sources);
         match view.obstacle(self.row(row)) {
             Some(Obstacle::Lapsed(until)) => Progress::Lapsed(until),
             Some(Obstacle::Unnamed) => Progress::Unnamed,
-            Some(Obstacle::Condition(condition)) => Progress::Failed(condition.span),
-            Some(Obstacle::UnresolvedPath(condition)) => Progress::UnresolvedPath(condition.span),
+            Some(Obstacle::Condition(condition)) => Progress::Failed(place(condition)),
+            Some(Obstacle::UnresolvedPath(condition)) => Progress::UnresolvedPath(place(condition)),
             None => Progress::Unreached(earlier.last().unwrap_or(row)),
         }
     }

@@ -11,6 +11,7 @@ use crate::{
     action::{Action, Command, Kind},
     path,
     pattern::{Anchor, Pattern, Patterns},
+    shared::Shared,
 };
 
 /// A row with more patterns is tried for every action of its kind, which keeps the index linear
@@ -39,7 +40,7 @@ const EDGE: usize = 2;
 type Keys = SmallVec<[u64; 4]>;
 
 impl Index {
-    pub fn new(rows: &[Row], pool: &[Condition]) -> Self {
+    pub fn new(rows: &[Shared<Row>], pool: &[Shared<Condition>]) -> Self {
         let mut index = Self::default();
         for (row, number) in rows.iter().zip(0..) {
             for kind in row.kinds.iter() {
@@ -105,7 +106,7 @@ impl Index {
 }
 
 /// One key for each pattern of some condition, of which any action that matches `row` has one.
-fn filing(pool: &[Condition], row: &Row, kind: Kind) -> Option<Keys> {
+fn filing(pool: &[Shared<Condition>], row: &Row, kind: Kind) -> Option<Keys> {
     row.required_in(pool).find_map(|check| match (check, kind) {
         (Check::Subject(patterns), Kind::Exec) | (Check::Field(Field::By, patterns), _) => {
             keys(kind, patterns, program)

@@ -88,7 +88,9 @@ impl Table {
             Check::Subject(patterns) => patterns.to_string(),
             Check::Field(field, patterns) => format!("{} {patterns}", keyword(field)),
             Check::Keyed(keyed, key, None) => format!("{} {key}", keyword(keyed)),
-            Check::Keyed(keyed, key, Some(value)) => format!("{} {key} = {value}", keyword(keyed)),
+            Check::Keyed(keyed, key, Some(value)) => {
+                format!("{} {key} = {}", keyword(keyed), **value)
+            }
             Check::Property(property) => keyword(property),
             Check::Tagged(tag) => format!("tagged {}", self.tags[*tag]),
             Check::Seen(counter, least) => format!("seen {} >= {least}", self.counters[*counter]),

@@ -1,8 +1,6 @@
 //! One rule, compiled.
 
-use std::{ops::Range, time::SystemTime};
-
-use smallvec::SmallVec;
+use std::{borrow::Cow, ops::Range, time::SystemTime};
 
 use crate::{
     action::Kind,
@@ -12,6 +10,7 @@ use crate::{
     diagnostic::Span,
     pattern::Patterns,
     session::{Change, Trigger},
+    shared::Shared,
     text::Text,
     verdict::Verdict,
 };
@@ -31,11 +30,11 @@ pub(crate) struct Row {
     pub names_commands: bool,
     pub kinds: Kinds,
     /// Ranges of the table's pool of conditions: each enclosing anchor's, then its own.
-    pub conditions: SmallVec<[Range<u32>; 2]>,
-    pub tags: SmallVec<[usize; 2]>,
+    pub conditions: Cow<'static, [Range<u32>]>,
+    pub tags: Cow<'static, [usize]>,
     /// A bit for each of the first 64 tags that it needs, which rules most rows out at once.
     pub needed_tags: u64,
-    pub updates: Box<[CounterUpdate]>,
+    pub updates: Vec<CounterUpdate>,
     /// `<std.build-output>` as it stands on its line, if it asks what would be lost.
     pub build_output: Option<Box<Patterns>>,
     pub until: Option<Box<Until>>,
@@ -67,6 +66,7 @@ pub(crate) struct Exception {
 pub(crate) struct Condition {
     pub negated: bool,
     pub check: Check,
+    /// The file of a standard one is only known [`among`](Span::among) the sources.
     pub span: Span,
 }
 
@@ -75,7 +75,7 @@ pub(crate) enum Check {
     /// The value after the kind. What it matches depends on the action's kind.
     Subject(Patterns),
     Field(Field, Patterns),
-    Keyed(Keyed, Patterns, Option<Box<Patterns>>),
+    Keyed(Keyed, Patterns, Option<Shared<Patterns>>),
     Property(Property),
     Tagged(usize),
     /// A counter, and the least count.
@@ -141,15 +141,18 @@ impl Row {
     /// Its conditions, out of the table's `pool`.
     pub(super) fn conditions_in<'t>(
         &'t self,
-        pool: &'t [Condition],
+        pool: &'t [Shared<Condition>],
     ) -> impl Iterator<Item = &'t Condition> + Clone {
         let part = |range: &Range<u32>| pool.get(range.start as usize..range.end as usize);
-        self.conditions.iter().flat_map(move |range| part(range).unwrap_or_default())
+        self.conditions
+            .iter()
+            .flat_map(move |range| part(range).unwrap_or_default())
+            .map(|it| &**it)
     }
 
     pub(super) fn required_in<'t>(
         &'t self,
-        pool: &'t [Condition],
+        pool: &'t [Shared<Condition>],
     ) -> impl Iterator<Item = &'t Check> + Clone {
         self.conditions_in(pool)
             .filter(|condition| !condition.negated)
@@ -171,7 +174,7 @@ impl Check {
     pub fn patterns_mut(&mut self) -> impl Iterator<Item = &mut Patterns> {
         let lists = match self {
             Self::Subject(patterns) | Self::Field(_, patterns) => [Some(patterns), None],
-            Self::Keyed(_, key, value) => [Some(key), value.as_deref_mut()],
+            Self::Keyed(_, key, value) => [Some(key), value.as_mut().map(Shared::to_mut)],
             _ => [None, None],
         };
         lists.into_iter().flatten()

@@ -9,15 +9,16 @@ use super::{Check, Condition, Exception, Field, Keyed, Kinds, Property, Row, ind
 use crate::{
     action::{Action, Command, Kind},
     pattern::Pattern,
+    shared::Shared,
     text::Text,
 };
 
 #[derive(Debug, Default)]
 pub(crate) struct Table {
-    pub rows: Vec<Row>,
+    pub rows: Vec<Shared<Row>>,
     pub exceptions: Vec<Exception>,
     /// Rows point into this pool, so an anchor's conditions are stored once.
-    pub conditions: Vec<Condition>,
+    pub conditions: Vec<Shared<Condition>>,
     /// The names of tags and counters, by number.
     pub tags: Vec<Text>,
     pub counters: Vec<Text>,
@@ -56,7 +57,9 @@ impl Table {
                 Check::Tagged(tag) => tags[*tag],
                 _ => false,
             });
-            row.names_commands = names_commands;
+            if names_commands {
+                row.to_mut().names_commands = true;
+            }
             row.tags.iter().for_each(|tag| tags[*tag] |= names_commands);
         }
     }
@@ -85,7 +88,10 @@ impl Table {
 
     /// The rules, and then what each exception matches.
     pub fn all_rows(&self) -> impl Iterator<Item = &Row> + Clone {
-        self.rows.iter().chain(self.exceptions.iter().map(|exception| &exception.row))
+        self.rows
+            .iter()
+            .map(|row| &**row)
+            .chain(self.exceptions.iter().map(|exception| &exception.row))
     }
 
     /// Whether the exception `row` reaches an unresolved action: it has no body, or says so.
@@ -124,10 +130,16 @@ impl Table {
         let index =
             (!is_scan).then(|| self.index.get_or_init(|| Index::new(&self.rows, &self.conditions)));
         let (mut found, kind) = (index.map(|index| index.candidates(action, by)), action.kind);
-        let mut every =
-            self.rows.iter().enumerate().filter(move |(_, row)| row.kinds.contains(kind));
+        let mut every = self
+            .rows
+            .iter()
+            .map(|row| &**row)
+            .enumerate()
+            .filter(move |(_, row)| row.kinds.contains(kind));
         std::iter::from_fn(move || match &mut found {
-            Some(found) => found.next().and_then(|number| Some((number, self.rows.get(number)?))),
+            Some(found) => {
+                found.next().and_then(|number| Some((number, &**self.rows.get(number)?)))
+            }
             None => every.next(),
         })
     }
