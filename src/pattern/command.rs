@@ -45,7 +45,7 @@ impl Pattern {
         let mut words = self.words();
         let program = words.next()?;
         let is_program = match &command.path {
-            Some(path) if program.contains('/') => {
+            Some(path) if program.as_bytes().contains(&b'/') => {
                 self.glob_matches_path(program, Anchor::of(program), path, folders)
             }
             _ => self.part_matches(program, name, name_folds),

@@ -86,11 +86,39 @@ impl Pattern {
                 let path = path::native(path);
                 self.matches(path) || folders.folds_case && self.matches(&path.to_lowercase())
             }
+            _ if self.ends_otherwise(path) => false,
             Anchor::Anywhere => {
                 self.part_matches(&self.text, path::file_name(path), folders.folds_case)
             }
-            anchor => self.glob_matches_path(&self.text, anchor, path, folders),
+            anchor => {
+                !self.parts_at_once(path, folders)
+                    && self.glob_matches_path(&self.text, anchor, path, folders)
+            }
         }
+    }
+
+    fn ends_otherwise(&self, path: &str) -> bool {
+        let last = |text: &str| text.bytes().next_back().filter(u8::is_ascii_alphanumeric);
+        last(&self.text)
+            .zip(last(path))
+            .is_some_and(|(own, given)| !own.eq_ignore_ascii_case(&given))
+    }
+
+    /// Whether `path` goes another way from the folder that this starts in, by one letter. That
+    /// tells most patterns from most paths.
+    fn parts_at_once(&self, path: &str, folders: Folders<'_>) -> bool {
+        let (base, own) = match (self.anchor, self.text.as_bytes()) {
+            (Anchor::Absolute, [b'/', own @ ..]) => (Some(""), own),
+            (Anchor::Home, [b'~', b'/', own @ ..]) => (folders.home, own),
+            (Anchor::Root, [b'.', b'/', own @ ..] | own) => (folders.root, own),
+            _ => return false,
+        };
+        let initial = |name: &[u8]| match name.strip_prefix(b".").unwrap_or(name) {
+            [first, ..] if first.is_ascii_alphanumeric() => Some(first.to_ascii_lowercase()),
+            _ => None,
+        };
+        let given = || initial(path.strip_prefix(base?)?.strip_prefix('/')?.as_bytes());
+        initial(own).is_some_and(|own| given().is_some_and(|given| given != own))
     }
 
     /// `part` is this pattern's text, or its first word.
@@ -143,9 +171,11 @@ impl Pattern {
     /// A `**` that starts above `folder` names nothing in particular inside it: otherwise
     /// `./**/*.lock` would put a lockfile in every folder.
     pub fn named_below(&self, folder: &str, folders: Folders<'_>) -> Option<(Text, bool)> {
-        if self.is_regex() || !folder.starts_with('/') {
-            return None;
-        }
+        let is_apart = self.is_regex() || self.parts_at_once(folder, folders);
+        (folder.starts_with('/') && !is_apart).then(|| self.followed_below(folder, folders))?
+    }
+
+    fn followed_below(&self, folder: &str, folders: Folders<'_>) -> Option<(Text, bool)> {
         let (base, wanted) = start(&self.text, self.anchor, folders)?;
         // Most patterns part from the folder at their first name.
         let first = after(base, folder, folders.folds_case).and_then(|mut rest| rest.next());
@@ -233,4 +263,51 @@ fn after<'a>(base: &str, path: &'a str, fold: bool) -> Option<Segments<'a>> {
 
 fn same(a: &str, b: &str, fold: bool) -> bool {
     a == b || fold && glob::same_folded(a, b)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::Span;
+
+    #[test]
+    fn one_letter_rules_out_no_path_that_a_pattern_reaches() {
+        let names = ["k", "K", "\u{212a}", ".k", "app", "*", "**", "[k]", "k*", ".", "..", ""];
+        let spelt = |starts: &[&str]| -> Vec<String> {
+            let ends = || names.iter().flat_map(|name| [name.to_string(), format!("{name}/k")]);
+            starts.iter().flat_map(|start| ends().map(move |end| format!("{start}{end}"))).collect()
+        };
+        let paths = spelt(&["/", "/app/", "/App/", "/app/k/", r"/\\", "\0/"]);
+        let mut ruled_out = 0;
+        for text in spelt(&["", "/", "//", "./", "../", "~/", r".\"]) {
+            let pattern = Pattern::glob(&text, Span::default());
+            for (root, folds_case) in
+                [("/app", false), ("/app", true), ("/", false), ("/app/k", true)]
+            {
+                let folders = Folders { root: Some(root), home: Some("/app"), folds_case };
+                for path in paths.iter().map(|path| path.replace('*', &WILD.to_string())) {
+                    let matches = match pattern.anchor {
+                        Anchor::Anywhere => {
+                            pattern.part_matches(&text, path::file_name(&path), folds_case)
+                        }
+                        anchor => pattern.glob_matches_path(&text, anchor, &path, folders),
+                    };
+                    assert_eq!(
+                        pattern.matches_path(&path, folders),
+                        matches,
+                        "{text} in {root}: {path:?}"
+                    );
+                    if pattern.parts_at_once(&path, folders) {
+                        assert_eq!(
+                            pattern.followed_below(&path, folders),
+                            None,
+                            "{text} in {root}: {path:?}"
+                        );
+                        ruled_out += 1;
+                    }
+                }
+            }
+        }
+        assert!(ruled_out > 1_000);
+    }
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    action::{BRANCH_FACT, Effects, Kind},
+    action::{Effects, Kind},
     call::Call,
     compile::Compiled,
     context::Context,
@@ -185,7 +185,7 @@ impl Guarded for GuardedPaths<'_> {
     }
 
     fn asks_for_branch(&self) -> bool {
-        self.table.asks_for_fact(BRANCH_FACT)
+        self.table.asks_for_branch()
     }
 
     fn asks_for_harm(&self) -> bool {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Check, Keyed, Kinds, Table, ruleset::GuardedPath};
 use crate::{
-    action::Kind,
+    action::{BRANCH_FACT, Kind},
     diagnostic::Span,
     pattern::{Anchor, Folders, Pattern, glob_matches},
     text::Text,
@@ -48,9 +48,11 @@ impl Table {
         patterns.filter(|(_, it)| it.matches_path(path, folders)).map(|(at, _)| at).collect()
     }
 
-    pub fn asks_for_fact(&self, name: &str) -> bool {
-        self.conditions.iter().any(|condition| {
-            matches!(&condition.check, Check::Keyed(Keyed::Fact, key, _) if key.matches(name))
+    pub fn asks_for_branch(&self) -> bool {
+        *self.asks_for_branch.get_or_init(|| {
+            self.conditions.iter().any(|condition| {
+                matches!(&condition.check, Check::Keyed(Keyed::Fact, key, _) if key.matches(BRANCH_FACT))
+            })
         })
     }
 

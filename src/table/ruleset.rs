@@ -24,6 +24,7 @@ pub(crate) struct Table {
     pub counters: Vec<Text>,
     /// Some rule says `harmless`.
     pub asks_for_harm: bool,
+    pub(super) asks_for_branch: OnceLock<bool>,
     index: OnceLock<Index>,
     /// For how many more actions every row is tried. Most hooks end before an index would pay.
     pub scans_left: AtomicIsize,

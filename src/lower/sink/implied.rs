@@ -157,7 +157,7 @@ fn imply_around(
 /// The other name of `path`, which the call spells as `spelt`, if it leads through a link.
 pub fn real_name(sink: &mut Sink<'_>, path: &str, spelt: &str, follows_last: bool) -> Option<Text> {
     // The system takes `link/..` to be the parent of the link's target.
-    let climbing = match spelt.split('/').any(|name| name == "..") {
+    let climbing = match spelt.contains("..") && spelt.split('/').any(|name| name == "..") {
         true if spelt.starts_with(['/', UNKNOWN]) => Some(spelt.into()),
         true => Some(format_compact!("{}/{spelt}", sink.cwd())),
         false => None,
