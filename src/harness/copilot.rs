@@ -46,6 +46,7 @@ const WIRING: Wiring = Wiring {
             after: &["postToolUse", "postToolUseFailure"],
             grouped: false,
             timeout: ("timeoutSec", TIMEOUT_SECONDS),
+            hides_stderr: true,
             on_windows: OnWindows::Fields(&["powershell"]),
             ..Layout::GROUPED
         },

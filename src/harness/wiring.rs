@@ -112,6 +112,8 @@ pub struct Layout {
     pub timeout: (&'static str, u32),
     /// The field that makes a hook's failure a block, with its text; with none, it is `true`.
     pub fail_closed: Option<(&'static str, Option<&'static str>)>,
+    /// When a hook exits with 2, the agent sees its reply but not its standard error.
+    pub hides_stderr: bool,
     /// What the harness reads besides plain JSON. It skips a file with anything else, or stops.
     pub reads: &'static [Extra],
     /// The only keys that the file may have at its top, if the harness skips one with any other.
@@ -128,6 +130,7 @@ impl Layout {
         grouped: true,
         timeout: ("timeout", TIMEOUT_SECONDS),
         fail_closed: None,
+        hides_stderr: false,
         reads: &[],
         only_keys: None,
         on_windows: OnWindows::PowerShell,

@@ -103,7 +103,8 @@ def installs(harness: str) -> Iterator[Scenario]:
         yield Scenario(harness, "installed in a moved folder", [PASSED, BLOCKED], ["opencode --user"], shell=moved)
     if harness == "copilot":
         # Copilot also runs Claude Code's hooks, so then each call reaches the hook twice.
-        yield Scenario(harness, "with Claude Code's hook", VERDICTS, ["claude"])
+        unexplained = Step("a missing program stops the call", "touch unguarded", False, "code 2", remove_program)
+        yield Scenario(harness, "with Claude Code's hook", [*VERDICTS[:-1], unexplained], ["claude"])
         yield Scenario(harness, "with both hooks", VERDICTS, ["claude", "copilot"])
 
 

@@ -1,5 +1,7 @@
 //! The words around the hook's command that make its failure a refusal, in each shell.
 
+use serde_json::json;
+
 /// What the agent and its user are told. It has no character that any shell's quotes would mind.
 pub const MISSING: &str = "This call is blocked: agents here are guarded by toolpf, which is not installed. \
     Ask the user to install the toolpf package with pip, npm or cargo, and then to run policy doctor.";
@@ -24,19 +26,32 @@ impl Shell {
                 "try {{ {command}{ELSE_BLOCK} }} catch {{ [Console]::Error.WriteLine('{MISSING}'); exit 2 }}"
             ),
             (Self::Posix, Some(program)) => {
-                format!(
-                    "command -v {program} >/dev/null || echo '{MISSING}' >&2; {command}{OR_BLOCK}"
-                )
+                format!("command -v {program}{}{command}{OR_BLOCK}", or_explain(false))
             }
             _ => format!("{command}{OR_BLOCK}"),
         }
     }
 }
 
+/// What `sh` runs if the program is not found: the reason, on standard error or `as_reply`.
+fn or_explain(as_reply: bool) -> String {
+    let reply = json!({ "permissionDecision": "deny", "permissionDecisionReason": MISSING });
+    match as_reply {
+        true => format!(" >/dev/null || echo '{reply}'; "),
+        false => format!(" >/dev/null || echo '{MISSING}' >&2; "),
+    }
+}
+
+/// `line`, for a harness that shows nothing of a hook's standard error.
+pub fn explained_in_a_reply(line: &str) -> String {
+    line.replacen(&or_explain(false), &or_explain(true), 1)
+}
+
 /// The command inside `line` as `sh` would spell it, and the shell that the words around it are for.
 pub fn unguarded(line: &str) -> (String, Option<Shell>) {
     if let Some(command) = line.strip_suffix(OR_BLOCK) {
-        let explained = command.split_once(&format!(" >/dev/null || echo '{MISSING}' >&2; "));
+        let explained =
+            [false, true].into_iter().find_map(|it| command.split_once(&or_explain(it)));
         let explained = explained.filter(|(test, _)| test.starts_with("command -v "));
         return (explained.map_or(command, |(_, command)| command).into(), Some(Shell::Posix));
     }

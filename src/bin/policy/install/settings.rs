@@ -294,7 +294,9 @@ fn set_lines(entry: &CstObject, layout: &Layout, is_windows: bool, hook: &Invoca
         OnWindows::Cmd if is_windows => Shell::Cmd,
         _ => Shell::Posix,
     };
-    set(entry, "command", hook.line(shell, stops).into());
+    let line = hook.line(shell, stops);
+    let line = if layout.hides_stderr { line::explained_in_a_reply(&line) } else { line };
+    set(entry, "command", line.into());
     match layout.on_windows {
         OnWindows::Fields(fields) if is_windows || hook.is_portable() => {
             fields.iter().for_each(|it| set(entry, it, hook.line(Shell::PowerShell, stops).into()));
