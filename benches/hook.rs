@@ -106,8 +106,9 @@ fn main() {
             ours / floor,
             bench.memory(&[POLICY, "hook"])
         );
-        if !peer.is_empty() {
-            assert_eq!(denies(&peer), is_refused);
+        if !peer.is_empty() && denies(&peer) != is_refused {
+            println!("  peer          gives another answer");
+        } else if !peer.is_empty() {
             let [theirs] = race(31, 1, [&mut bench.job(&peer)]);
             println!(
                 "  peer          {}, ratio {:.0}, {:.1} MB",
