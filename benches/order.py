@@ -2,7 +2,7 @@
 """Rewrites `build/hot.txt`, the functions that a hook runs. Needs Linux and valgrind.
 
 Run it before a release, and when `cargo bench --bench hook` has grown slower.
-Usage: benches/order.py [POLICY], where POLICY is a release build that has debug information.
+Usage: benches/order.py [POLICY], where POLICY is a release build that has its symbols.
 """
 
 import json
@@ -36,17 +36,17 @@ READ: Call = "PreToolUse", "Read", {"file_path": "src/a.rs"}
 SORTS = [
     [shell("cargo test 2>&1 | tail -5"), shell("cargo build", "PostToolUse")],
     [shell("git status && git diff --stat"), shell("git push --force")],
-    [READ, write("fn main() {}\n" * 400), write('key = "a1B2c3D4e5F6g7H8"')],
+    [READ, write("fn main() {}\n" * 400), write('hash = "a1B2c3D4e5F6g7H8"\n' * 20)],
+    [write("password = 'Zr8vK2FAKEm5Qx7Lp3Ty9Bn4'")],
     [shell('cd src && grep -rn "fn main" . | head; A=1 cat "$(ls *.rs)" > /tmp/a'), shell("sed -n 1,9p policy.pf")],
 ]
 
 
 def built() -> Path:
-    target = ROOT / "target/symbols"
-    settings = {"CARGO_PROFILE_RELEASE_STRIP": "false", "CARGO_PROFILE_RELEASE_DEBUG": "line-tables-only"}
-    command = ["cargo", "build", "--release", "--target-dir", str(target)]
-    subprocess.run(command, cwd=ROOT, env=os.environ | settings, check=True)
-    return target / "release/policy"
+    # A change to the profile would change the hashes in the names.
+    command = ["cargo", "rustc", "--release", "--bin", "policy", "--target-dir", "target/symbols"]
+    subprocess.run([*command, "--", "-Cstrip=none"], cwd=ROOT, check=True)
+    return ROOT / "target/symbols/release/policy"
 
 
 def pattern(symbol: str) -> str:
@@ -67,7 +67,7 @@ def functions_run(policy: Path, home: Path, call: Call) -> set[str]:
         stdout=subprocess.DEVNULL,
         check=True,
     )
-    return {pattern(name) for name in re.findall(r"^fn=(_[RZ][^'\n]+|main)", trace.read_text("utf-8"), re.MULTILINE)}
+    return set(re.findall(r"^fn=(_[RZ][^'\n]+|main)", trace.read_text("utf-8"), re.MULTILINE))
 
 
 def main() -> None:
@@ -76,20 +76,28 @@ def main() -> None:
     sizes = defaultdict(list)
     for size, symbol in re.findall(r"^\w+ (\w+) [tT] (\S+)$", symbols, re.MULTILINE):
         sizes[pattern(symbol)].append(int(size, 16))
-    seen: set[str] = set()
-    groups = []
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         (home / "app/.git").mkdir(parents=True)
         (home / "app/.git/HEAD").write_text("ref: refs/heads/main\n", "utf-8")
         (home / "app/policy.pf").write_text(POLICY, "utf-8")
-        for calls in SORTS:
-            names = {name for call in calls for name in functions_run(policy, home, call)} - seen
-            seen |= names
-            groups.append({name for name in names if sizes[name] and sum(sizes[name]) - max(sizes[name]) <= MOST_BYTES})
+        runs = [{name for call in calls for name in functions_run(policy, home, call)} for calls in SORTS]
     # Valgrind hides the processor's own instructions for SHA, so their function does not run under it.
-    groups[0] |= {name for name in sizes if name.startswith("_ZN4sha26sha256")} - seen
-    text = "\n".join("".join(f"{name}\n" for name in sorted(group)) for group in groups)
+    runs[0] |= set(re.findall(r"_ZN4sha26sha256\S+", symbols))
+
+    def alone(name: str) -> str:
+        """Only its hash tells one copy of a generic function from the others."""
+        return re.sub(r"\.\d+$", "", name) + "*" if len(sizes[pattern(name)]) > 1 else pattern(name)
+
+    def is_small(name: str) -> bool:
+        return sum(sizes[name]) - max(sizes[name]) <= MOST_BYTES
+
+    runs = [{name for name in run if sizes[pattern(name)]} for run in runs]
+    groups = [set(map(alone, run)) for run in runs]
+    # Another compiler gives other hashes, and then all the copies will have to do.
+    groups += [set(filter(is_small, map(pattern, run))) for run in runs]
+    groups = [group.difference(*groups[:at]) for at, group in enumerate(groups)]
+    text = "\n".join("".join(f"{name}\n" for name in sorted(group)) for group in groups if group)
     (ROOT / "build/hot.txt").write_text(HEADER + text, "utf-8")
 
 

@@ -5,7 +5,7 @@
 
 use std::{fs, io, ops::Range};
 
-use crate::{needles, tokens::Tokens};
+use crate::{automata, needles, tokens::Tokens};
 
 /// In the order in which they are listed to people.
 const NAMES: &str = "default git delete secrets source database cloud system self git-recovery \
@@ -143,7 +143,11 @@ impl Reader<'_> {
         }
         self.tokens.eat(if is_set { "}" } else { "all" });
         let (first, mut subject) = (self.tokens.ahead().start, Tests::default());
+        let mut programs = "u64::MAX".to_owned();
         if let Some(List(own, tables)) = self.list() {
+            if kinds == ["Kind::Exec"] && tables.is_empty() {
+                programs = format!("Pattern::programs({own})");
+            }
             let check = format!("Subject(Patterns::BuiltIn({own}))");
             subject.each.push(self.test(first, false, &check, &[tables]));
         }
@@ -165,8 +169,8 @@ impl Reader<'_> {
         self.pools.rows.push(format!(
             "verdict: {verdict}, quick: {quick}, log: {log}, grant: {grant}, is_std: true, \
              names_commands: false, kinds: {kinds}, conditions: Cow::Borrowed(&{ranges:?}), \
-             tags: Cow::Borrowed(&{tags:?}), needed_tags: {needed_tags}, updates: Vec::new(), \
-             build_output: None, until: None, exceptions: Vec::new(), \
+             tags: Cow::Borrowed(&{tags:?}), needed_tags: {needed_tags}, programs: {programs}, \
+             updates: Vec::new(), build_output: None, until: None, exceptions: Vec::new(), \
              rule: decision::Rule(Shared::BuiltIn(&RULES[{number}])), \
              head: Span::new({file}, {start}..{end})"
         ));
@@ -291,7 +295,8 @@ impl Reader<'_> {
         let (range, token, text) = (self.tokens.ahead(), self.tokens.peek(), self.tokens.string()?);
         let form = match token.as_bytes() {
             [b'r', ..] => {
-                self.pools.regexes.push(format!("LazyRegex::new({:?})", needles::of(&text)?));
+                let (needles, automata) = (needles::of(&text)?, slice(&automata::of(&text)));
+                self.pools.regexes.push(format!("LazyRegex::new({needles:?}, {automata})"));
                 format!("Regex(Shared::BuiltIn(&REGEXES[{}]))", self.pools.regexes.len() - 1)
             }
             [b'"', ..] if text.contains(['*', '?', '[']) => "Glob".into(),

@@ -38,10 +38,8 @@ pub fn with_the_hook_in_one_place(out: &Path) -> io::Result<()> {
     }
     let file = out.join("hook.ld");
     fs::write(&file, script + ") } } INSERT AFTER .fini;\n")?;
-    let script = format!("-T{}", file.display());
-    // Folding equal functions into one would mislead a profiler. A page fault maps 64 KB.
-    let folds = (setting("DEBUG") == "false").then_some("-Wl,--icf=all");
-    for option in [&script, "-Wl,-z,max-page-size=65536"].into_iter().chain(folds) {
+    // A page fault maps 64 KB.
+    for option in [&format!("-T{}", file.display()), "-Wl,-z,max-page-size=65536"] {
         if linker_takes(option, out)? {
             println!("cargo::rustc-link-arg-bins={option}");
         }

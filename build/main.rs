@@ -1,6 +1,7 @@
 //! Generates the parser from `grammar/` and the built-in library from `policies/std`, and says how
 //! to link the binary.
 
+mod automata;
 mod library;
 mod link;
 mod needles;

@@ -15,9 +15,13 @@ const WRAPPERS: &str =
 
 pub(crate) fn is_accounted_for(command: &Command) -> bool {
     command.path.as_ref().is_none_or(|path| path.starts_with("/bin/") || path.starts_with("/usr/"))
-        && PROGRAMS.split(' ').any(|name| name == command.program)
+        && lists(PROGRAMS, command)
 }
 
 pub(crate) fn is_wrapper(command: &Command) -> bool {
-    WRAPPERS.split(' ').any(|name| name == command.program)
+    lists(WRAPPERS, command)
+}
+
+fn lists(names: &str, command: &Command) -> bool {
+    names.as_bytes().split(|byte| *byte == b' ').any(|name| name == command.program.as_bytes())
 }

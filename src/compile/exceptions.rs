@@ -39,6 +39,7 @@ impl Compiler<'_> {
     }
 
     /// Finds each exception's rule, once all of a top-level file has been read.
+    #[inline(never)]
     pub(super) fn attach_exceptions(&mut self) {
         for (number, rows_above, label) in self.scope.exceptions.clone() {
             let name = &self.table.exceptions[number].label;

@@ -12,7 +12,7 @@ mod built {
     use crate::{
         decision::{self, RuleText},
         diagnostic::Span,
-        pattern::{Form, LazyRegex, Patterns},
+        pattern::{Automaton, Form, LazyRegex, Patterns},
         shared::Shared,
         table::{Check, Field, Keyed, Kinds, Property, Row},
         text::Text,

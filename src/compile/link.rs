@@ -89,10 +89,10 @@ impl Compiler<'_> {
         let row = if is_as_built {
             Shared::BuiltIn(built)
         } else {
-            let &Row { verdict, quick, log, grant, kinds, .. } = built;
+            let &Row { verdict, quick, log, grant, kinds, programs, .. } = built;
             let head = Span::new(file.number, built.head.range());
             let plain = self.plain_row(file, own, built.rule.clone(), head);
-            Row { verdict, quick, log, grant, kinds, tags, ..plain }.into()
+            Row { verdict, quick, log, grant, kinds, tags, programs, ..plain }.into()
         };
         self.table.rows.push(row);
     }

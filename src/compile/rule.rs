@@ -4,8 +4,10 @@ use std::{borrow::Cow, ops::Range};
 
 use super::{Compiler, File, RuleSite, usage::Use};
 use crate::{
+    action::Kind,
     decision::{Rule, RuleText},
     diagnostic::Span,
+    pattern::Pattern,
     syntax::ast::{self, ClauseBody, ClauseName},
     table::{Check, Condition, CounterUpdate, Kinds, Row, Until},
     text::Text,
@@ -25,8 +27,13 @@ impl Compiler<'_> {
         let kinds = named.unwrap_or(Kinds::ALL);
 
         let first = self.table.conditions.len();
+        let mut programs = u64::MAX;
         if let Some(subject) = &rule.subject {
-            let check = Check::Subject(self.patterns(file, subject, Use::subject(kinds)));
+            let patterns = self.patterns(file, subject, Use::subject(kinds));
+            if kinds == Kinds::of(&[Kind::Exec]) && patterns.tables().is_empty() {
+                programs = Pattern::programs(patterns.own());
+            }
+            let check = Check::Subject(patterns);
             self.table
                 .conditions
                 .push(Condition { negated: false, check, span: subject.span }.into());
@@ -78,6 +85,7 @@ impl Compiler<'_> {
             grant: rule.grant.is_some(),
             kinds,
             tags: tags.into(),
+            programs,
             updates,
             until: until.map(Box::new),
             ..self.plain_row(file, own, Rule(text.into()), rule.head)
@@ -111,6 +119,7 @@ impl Compiler<'_> {
             conditions: conditions.into(),
             tags: Cow::default(),
             needed_tags,
+            programs: u64::MAX,
             updates: Vec::new(),
             build_output: is_about_loss.then(|| self.tables.build_output()),
             until: None,

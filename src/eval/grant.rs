@@ -12,6 +12,7 @@ use crate::{
 };
 
 /// The word that keeps `row`, which says `grant` and has decided, from granting the action.
+#[inline(never)]
 pub(super) fn withheld(view: &View<'_>, row: &Row) -> Option<Harm> {
     let (action, table) = (view.action, view.scene.table);
     let unnamed = |word: &str, cause| Some(Harm::new(word, cause));

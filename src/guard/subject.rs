@@ -57,6 +57,7 @@ impl<'a> Witness<'a> {
 }
 
 /// `None` if the call runs a file that is too large to vouch for.
+#[inline(never)]
 pub(super) fn subject(
     key: &str,
     decision: &Decision,

@@ -34,6 +34,7 @@ impl<'a> Assessor<'a> {
     }
 
     /// What the action number `at` would lose.
+    #[inline(never)]
     pub fn assess(
         &self,
         effects: &Effects,

@@ -99,7 +99,12 @@ pub(super) fn matches(mut glob: &str, mut text: &str, fold: bool) -> bool {
 fn next_chance<'t>(glob: &str, text: &'t str, fold: bool) -> Option<&'t str> {
     match glob.as_bytes() {
         [first, ..] if !fold && !is_special(*first) => {
-            text.get(text.bytes().position(|byte| byte == *first)?..)
+            // A vector search must first ask what the processor can do.
+            let at = match text.len() {
+                ..256 => text.bytes().position(|byte| byte == *first),
+                _ => memchr::memchr(*first, text.as_bytes()),
+            };
+            text.get(at?..)
         }
         _ => Some(text),
     }

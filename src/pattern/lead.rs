@@ -66,6 +66,11 @@ impl Lead {
         }
     }
 
+    /// A set that shares a bit with that of every lead that this one fits.
+    pub const fn programs(self) -> u64 {
+        if self.program == ANY { u64::MAX } else { 1 << (self.program % 64) }
+    }
+
     pub fn fits(self, other: Self) -> bool {
         let agree = |ours: u8, theirs: u8| ours == theirs || ours == ANY || theirs == ANY;
         agree(self.initial, other.initial)

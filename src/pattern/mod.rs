@@ -3,6 +3,7 @@
 //! A pattern is plain text until it is used, so one table can serve as any of the four.
 
 mod anchor;
+mod automaton;
 mod command;
 mod fault;
 mod glob;
@@ -16,6 +17,7 @@ mod single;
 pub use self::glob::quoted_literal;
 pub(crate) use self::{
     anchor::{Anchor, Folders},
+    automaton::Automaton,
     fault::Fault,
     glob::{escape, glob_matches},
     lead::Lead,

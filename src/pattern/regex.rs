@@ -11,7 +11,7 @@ use std::{
 use regex_automata::{meta::Regex, nfa::thompson::WhichCaptures, util::syntax};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-use super::Fault;
+use super::{Automaton, Fault};
 use crate::limits;
 
 /// Searching this many bytes slowly costs about as much as building the fast engines.
@@ -20,10 +20,14 @@ const SLOW_BYTES: usize = 4096;
 const SEARCH_BYTES: usize = 64;
 /// Looking for needles in this many bytes costs about as much as building them, too.
 const SIFTED_BYTES: usize = 256 << 10;
+/// Up to this many bytes, a table is as quick as any other way.
+const SHORT_BYTES: usize = 256;
 
 pub(crate) struct LazyRegex {
     /// Words in lower case, a line each, of which every match holds one. Empty if none is known.
     needles: &'static str,
+    /// Between them they match what it does. Empty unless it is a standard one.
+    automata: &'static [Automaton],
     sifted: AtomicUsize,
     quick_to_build: OnceLock<Option<Regex>>,
     quick_to_run: OnceLock<Option<Regex>>,
@@ -31,9 +35,10 @@ pub(crate) struct LazyRegex {
 }
 
 impl LazyRegex {
-    pub const fn new(needles: &'static str) -> Self {
+    pub const fn new(needles: &'static str, automata: &'static [Automaton]) -> Self {
         Self {
             needles,
+            automata,
             sifted: AtomicUsize::new(0),
             quick_to_build: OnceLock::new(),
             quick_to_run: OnceLock::new(),
@@ -41,14 +46,33 @@ impl LazyRegex {
         }
     }
 
-    /// As [`get`](Self::get), but also `None` where that is a cheaper way to learn of no match.
-    pub(super) fn for_search(&self, source: &str, text: &str) -> Option<&Regex> {
+    /// Whether some of `text` matches.
+    pub(super) fn is_match(&self, source: &str, text: &str) -> bool {
+        self.without_building(text).unwrap_or_else(|| {
+            self.get(source, text).is_some_and(|regex| regex.is_match(text.as_bytes()))
+        })
+    }
+
+    /// The answer, while there is a cheaper way to it than building the regex.
+    fn without_building(&self, text: &str) -> Option<bool> {
+        let has_tables = !self.automata.is_empty();
+        if has_tables && text.len() <= SHORT_BYTES {
+            return self.by_tables(text.as_bytes());
+        }
         let is_unbuilt = self.quick_to_run.get().is_none() && self.quick_to_build.get().is_none();
-        let bytes = text.len().max(SEARCH_BYTES * 4);
+        let bytes = text.len().max(SHORT_BYTES);
         let sifts = is_unbuilt
-            && !self.needles.is_empty()
+            && (has_tables || !self.needles.is_empty())
             && self.sifted.fetch_add(bytes, Ordering::Relaxed) + bytes <= SIFTED_BYTES;
-        if sifts && !self.has_needle(text) { None } else { self.get(source, text) }
+        sifts.then(|| {
+            if self.has_needle(text) { self.by_tables(text.as_bytes()) } else { Some(false) }
+        })?
+    }
+
+    fn by_tables(&self, text: &[u8]) -> Option<bool> {
+        let (last, others) = self.automata.split_last()?;
+        let mut answers = others.iter().map(|table| table.finds(text));
+        answers.find(|answer| *answer != Some(false)).unwrap_or_else(|| last.finds(text))
     }
 
     fn has_needle(&self, text: &str) -> bool {
@@ -142,6 +166,56 @@ mod tests {
             }
             _ => hir.clone(),
         }
+    }
+
+    #[test]
+    fn the_tables_of_a_built_in_regex_answer_as_the_regex_does() {
+        let policy = Policy::compile(r#"include "std:default""#).unwrap();
+        let lists = policy.compiled.table.conditions.iter().flat_map(|it| it.check.patterns());
+        let tools = policy.compiled.described.iter().map(|it| &it.target);
+        let (mut runner, mut answers) = (TestRunner::deterministic(), [0, 0]);
+        for pattern in lists.chain(tools).flat_map(|list| list.iter()) {
+            let Form::Regex(regex) = &pattern.form else { continue };
+            let built = build(&pattern.text, true).unwrap();
+            let mut parser = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build();
+            let hir = unanchored(&parser.parse(&pattern.text).unwrap());
+            let matches = bytes_regex(&format!("(?-u){hir}")).unwrap();
+            let edges: [&[u8]; 7] = [b"", b"a", b" ", b"\n", b"\r\n", b"\r", "é".as_bytes()];
+            for round in 0..if std::env::var_os("TOOLPF_THOROUGH").is_some() { 200 } else { 5 } {
+                let whole = matches.new_tree(&mut runner).unwrap().current();
+                let mut damaged = whole.clone();
+                damaged.remove((0..whole.len()).new_tree(&mut runner).unwrap().current());
+                for text in [&whole[..], &whole[..whole.len() - 1], &damaged] {
+                    for (at, before) in edges.iter().enumerate() {
+                        let text = [before, text, edges[(at + round) % edges.len()]].concat();
+                        let Some(answer) = regex.by_tables(&text) else { continue };
+                        assert_eq!(
+                            answer,
+                            built.is_match(&text),
+                            "{pattern}: {}",
+                            text.escape_ascii()
+                        );
+                        answers[usize::from(answer)] += 1;
+                    }
+                }
+            }
+            assert!(!regex.automata.is_empty(), "{pattern}");
+        }
+        assert!(answers.iter().all(|count| *count > 2_000), "{answers:?}");
+    }
+
+    #[test]
+    fn a_text_that_is_too_much_for_the_tables_is_still_searched() {
+        let policy = Policy::compile(r#"include "std:secrets""#).unwrap();
+        let lists = policy.compiled.table.conditions.iter().flat_map(|it| it.check.patterns());
+        let mut patterns = lists.flat_map(|list| list.iter());
+        let pattern = patterns.find(|it| it.text.starts_with("(?:(?i:key|auth")).unwrap();
+        let Form::Regex(regex) = &pattern.form else { panic!("{pattern}") };
+        // From each `key`, the table reads to the end of the word.
+        let strain = "key".repeat(2_000);
+        assert_eq!(regex.by_tables(strain.as_bytes()), None);
+        assert!(!pattern.matches(&strain));
+        assert!(pattern.matches(&format!("{strain}\n;key = 'Zr8vK2FAKEm5Qx7Lp3Ty9Bn4'")));
     }
 
     #[test]

@@ -38,7 +38,7 @@ impl Pattern {
 
     /// The regex is built on first use; [`check`](Self::check) it first.
     pub fn regex(text: &str, span: Span) -> Self {
-        Self::new(text.into(), text, Form::Regex(LazyRegex::new("").into()), span)
+        Self::new(text.into(), text, Form::Regex(LazyRegex::new("", &[]).into()), span)
     }
 
     pub const fn built_in(text: &'static str, form: Form, span: Span) -> Self {
@@ -54,6 +54,16 @@ impl Pattern {
             _ => Lead::UNKNOWN,
         };
         Self { text, form, span, anchor, lead }
+    }
+
+    /// The [programs](Lead::programs) of the commands that any of `patterns` may match.
+    pub const fn programs(mut patterns: &[Self]) -> u64 {
+        let mut programs = 0;
+        while let [pattern, rest @ ..] = patterns {
+            programs |= pattern.lead.programs();
+            patterns = rest;
+        }
+        programs
     }
 
     pub fn check(&self) -> Result<(), Fault> {
@@ -89,26 +99,25 @@ impl Pattern {
     /// As [`matches`](Self::matches), in any case if `fold` is set and this is no regex.
     pub fn matches_folding(&self, text: &str, fold: bool) -> bool {
         match &self.form {
-            Form::Regex(regex) => regex
-                .for_search(&self.text, text)
-                .is_some_and(|regex| regex.is_match(text.as_bytes())),
+            Form::Regex(regex) => regex.is_match(&self.text, text),
             _ => self.part_matches(&self.text, text, fold),
         }
     }
 
     /// Whether `new` has more matches than `old`.
     pub fn is_added(&self, new: &str, old: &str) -> bool {
-        let found = self.count(new, old.is_empty());
-        found > 0 && (old.is_empty() || found > self.count(old, false))
+        self.matches(new)
+            && (old.is_empty() || !self.matches(old) || self.count(new) > self.count(old))
     }
 
-    fn count(&self, text: &str, one_is_enough: bool) -> usize {
+    /// How many matches there are in a `text` that has one.
+    fn count(&self, text: &str) -> usize {
         match (&self.form, glob::enclosed(&self.text)) {
-            (Form::Regex(regex), _) if !one_is_enough => regex
-                .for_search(&self.text, text)
+            (Form::Regex(regex), _) => regex
+                .get(&self.text, text)
                 .map_or(0, |regex| regex.find_iter(text.as_bytes()).count()),
-            (Form::Glob, Some(inner)) if !one_is_enough => text.matches(inner).count(),
-            _ => self.matches(text).into(),
+            (Form::Glob, Some(inner)) => text.matches(inner).count(),
+            _ => 1,
         }
     }
 

@@ -34,6 +34,9 @@ pub(crate) struct Row {
     pub tags: Cow<'static, [usize]>,
     /// A bit for each of the first 64 tags that it needs, which rules most rows out at once.
     pub needed_tags: u64,
+    /// The [programs](crate::pattern::Lead::programs) that its subject may match. With this, most
+    /// rows are passed over before their conditions are paged in.
+    pub programs: u64,
     pub updates: Vec<CounterUpdate>,
     /// `<std.build-output>` as it stands on its line, if it asks what would be lost.
     pub build_output: Option<Box<Patterns>>,

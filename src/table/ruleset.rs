@@ -8,7 +8,7 @@ use std::sync::{
 use super::{Check, Condition, Exception, Field, Keyed, Kinds, Property, Row, index::Index};
 use crate::{
     action::{Action, Command, Kind},
-    pattern::Pattern,
+    pattern::{Lead, Pattern},
     shared::Shared,
     text::Text,
 };
@@ -131,12 +131,13 @@ impl Table {
         let index =
             (!is_scan).then(|| self.index.get_or_init(|| Index::new(&self.rows, &self.conditions)));
         let (mut found, kind) = (index.map(|index| index.candidates(action, by)), action.kind);
+        let program = by.filter(|_| is_scan).map_or(Lead::UNKNOWN, Lead::of_command).programs();
         let mut every = self
             .rows
             .iter()
             .map(|row| &**row)
             .enumerate()
-            .filter(move |(_, row)| row.kinds.contains(kind));
+            .filter(move |(_, row)| row.kinds.contains(kind) && row.programs & program != 0);
         std::iter::from_fn(move || match &mut found {
             Some(found) => {
                 found.next().and_then(|number| Some((number, &**self.rows.get(number)?)))

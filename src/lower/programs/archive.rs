@@ -53,6 +53,7 @@ pub fn tar(sink: &mut Sink<'_>, run: &Run<'_>) {
     });
 }
 
+#[inline(never)]
 pub fn zip(sink: &mut Sink<'_>, run: &Run<'_>) {
     if sink.has_flag(run, "--delete") {
         return;
@@ -95,6 +96,7 @@ pub fn compress(sink: &mut Sink<'_>, run: &Run<'_>) {
     }
 }
 
+#[inline(never)]
 pub fn apply_patch(sink: &mut Sink<'_>, run: &Run<'_>) {
     let strip = sink.flag_value(run, "-p").and_then(|count| count.parse().ok());
     let mut patches: Vec<Stream> =

@@ -155,6 +155,7 @@ fn takes_value(test: &str) -> bool {
         || test.strip_prefix('-').is_some_and(|test| TESTS.split(' ').any(|known| known == test))
 }
 
+#[inline(never)]
 pub fn find(sink: &mut Sink<'_>, run: &Run<'_>) -> Stream {
     let here = Arg::new(".", run.invocation.range.clone());
     let mut search = Search {

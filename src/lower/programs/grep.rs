@@ -9,6 +9,7 @@ use crate::{
     text::{DEEP, UNKNOWN, WILD},
 };
 
+#[inline(never)]
 pub fn grep(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Stream> {
     let is_recursive = run.has(Role::Recursive) || run.invocation.words.first()?.text == "rgrep";
     let reach = match run.program.is_recursive {

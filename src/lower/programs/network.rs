@@ -18,6 +18,7 @@ const CURL_METHODS: [(&str, &str); 5] = [
     ("--form-string", "POST"),
 ];
 
+#[inline(never)]
 pub fn curl(sink: &mut Sink<'_>, run: &Run<'_>) {
     for data in run.values(Role::Data) {
         // `@FILE`, or `name=@FILE;type=...` in a form.

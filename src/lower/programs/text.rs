@@ -13,6 +13,7 @@ use crate::{
 };
 
 /// Gives what it prints, if that starts with a string: `awk '{ print "rm " $1 }' | sh`.
+#[inline(never)]
 pub fn awk(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Stream> {
     let mut printed = Vec::new();
     let kind = if run.value(Role::InPlace).is_some_and(|library| library.text == "inplace") {

@@ -12,6 +12,7 @@ use crate::{
 };
 
 /// Runs a script of `package.json` or, where the package manager allows it, a package's program.
+#[inline(never)]
 pub fn package_script(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
     let (name, arguments) = script_call(run)?;
     // `yarn workspace NAME` has the name as an operand.

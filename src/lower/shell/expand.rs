@@ -149,6 +149,7 @@ impl Shell<'_, '_> {
         text
     }
 
+    #[inline(never)]
     fn expand_braces(&mut self, pieces: &[Piece<'_>], fields: &mut Fields<'_>) {
         if !pieces.iter().any(|piece| matches!(piece, Piece::Bare(text) if text.contains('{'))) {
             for (index, piece) in pieces.iter().enumerate() {

@@ -34,6 +34,7 @@ impl Sink<'_> {
         harms
     }
 
+    #[inline(never)]
     fn harm(&mut self, action: &Action, notes: &Vetting) -> Result<(), Harm> {
         let vetted = action.by.and_then(|by| notes.commands.get(by));
         if let Some(harm) = vetted.and_then(|vetted| vetted.harm.clone()) {
