@@ -73,9 +73,13 @@ fn table(hir: &Hir) -> Option<String> {
     let (width, rows) = (columns.len(), merged(&rows));
     let place = |to: usize| u16::try_from(to.checked_sub(FIRST_ROW).map_or(to, |row| row * width));
     let cells: Vec<_> = rows.concat().into_iter().map(place).collect::<Result<_, _>>().ok()?;
-    let (columns, end): (Vec<_>, _) =
-        ((0..=u8::MAX).map(|byte| classes.get(byte)).collect(), width - 1);
-    Some(format!("Automaton {{ columns: &{columns:?}, end: {end}, cells: &{cells:?} }}"))
+    let columns: Vec<_> = (0..=u8::MAX).map(|byte| usize::from(classes.get(byte))).collect();
+    let starts = rows[0].iter().filter_map(|start| rows.get(start.checked_sub(FIRST_ROW)?));
+    let opens = |column: &usize| starts.clone().any(|row| row[*column] > 0);
+    let (openers, end): (Vec<_>, _) = (columns.iter().map(opens).collect(), width - 1);
+    Some(format!(
+        "Automaton {{ columns: &{columns:?}, openers: &{openers:?}, end: {end}, cells: &{cells:?} }}"
+    ))
 }
 
 #[derive(Default)]

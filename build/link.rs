@@ -29,15 +29,21 @@ pub fn with_the_hook_in_one_place(out: &Path) -> io::Result<()> {
     {
         return Ok(());
     }
-    let mut script = String::from("SECTIONS { .text.hook : { *crt*.o(.text) *(\n");
+    let (mut code, mut jump_tables) = (String::new(), String::new());
     for line in include_str!("hot.txt").lines().filter(|line| !line.starts_with('#')) {
-        script += &match line {
-            "" => ") *(\n".into(),
-            name => format!(".text.{name} .text.unlikely.{name}\n"),
-        };
+        if line.is_empty() {
+            code += ") *(\n";
+        } else {
+            code += &format!(".text.{line} .text.unlikely.{line}\n");
+            jump_tables += &format!(".rodata.{line} .rodata..Lswitch.table.{line}\n");
+        }
     }
     let file = out.join("hook.ld");
-    fs::write(&file, script + ") } } INSERT AFTER .fini;\n")?;
+    let script = format!(
+        "SECTIONS {{ .text.hook : {{ *crt*.o(.text) *({code}) }} }} INSERT AFTER .fini;
+        SECTIONS {{ .rodata.hook : {{ *({jump_tables} .rodata.cst*) }} }} INSERT BEFORE .gcc_except_table;\n"
+    );
+    fs::write(&file, script)?;
     // A page fault maps 64 KB.
     for option in [&format!("-T{}", file.display()), "-Wl,-z,max-page-size=65536"] {
         if linker_takes(option, out)? {

@@ -84,9 +84,10 @@ impl Compiler<'_> {
         let ranges = built.conditions.iter().map(|it| it.start as usize..it.end as usize);
         let is_as_built = built.head.file() == file.number
             && !self.scope.has_renumbered_tags
-            && !rule.is_about_loss
             && ranges.eq(self.scope.anchors.iter().chain([&own]).cloned());
-        let row = if is_as_built {
+        let row = if is_as_built && rule.is_about_loss {
+            Row { build_output: Some(self.tables.build_output()), ..built.clone() }.into()
+        } else if is_as_built {
             Shared::BuiltIn(built)
         } else {
             let &Row { verdict, quick, log, grant, kinds, programs, .. } = built;
@@ -147,7 +148,7 @@ impl Compiler<'_> {
         if tables.is_empty() {
             return Patterns::BuiltIn(own);
         }
-        let mut parts = Parts { own: own.into(), tables: Vec::with_capacity(tables.len()) };
+        let mut parts = Parts { own: own.into(), ..Parts::default() };
         for name in tables {
             self.view_table(file, file.span(*name), Use::TEXT, &mut parts);
         }

@@ -3,6 +3,7 @@
 use std::{ops::Range, sync::OnceLock};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::{
     diagnostic::{Source, Span},
@@ -69,7 +70,7 @@ pub(crate) struct TableSite {
     /// With its angle brackets.
     pub name: Text,
     /// The name in each `table` statement that adds to it.
-    pub additions: Vec<Span>,
+    pub additions: SmallVec<[Span; 1]>,
     /// How many of them come before its last use; `None` if nothing uses it.
     pub seen: Option<usize>,
     pub last_use: Option<Span>,

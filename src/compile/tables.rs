@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{TableSite, usage::Use};
 use crate::{
@@ -75,7 +76,7 @@ impl Tables {
             Some(table) => TableView { table: table.shared.clone(), len: table.members.len() },
             None => TableView { table: shared(NAME), len: 0 },
         };
-        Box::new(Parts { own: Members::default(), tables: vec![view] }.into())
+        Box::new(Parts { own: Members::default(), tables: [view].into() }.into())
     }
 
     pub fn is_own_files(&self, view: &TableView) -> bool {
@@ -86,8 +87,12 @@ impl Tables {
         let number = self.in_scope.get(name).copied().unwrap_or(self.all.len());
         if number == self.all.len() {
             self.in_scope.insert(name.into(), number);
-            let site =
-                TableSite { name: name.into(), additions: Vec::new(), seen: None, last_use: None };
+            let site = TableSite {
+                name: name.into(),
+                additions: SmallVec::new(),
+                seen: None,
+                last_use: None,
+            };
             let (shared, holds_own_files) = (shared(name), name == SELF);
             self.all.push(Growing {
                 shared,

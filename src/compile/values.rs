@@ -10,7 +10,7 @@ use crate::{
 impl Compiler<'_> {
     pub(super) fn patterns(&mut self, file: &File, value: &Value, used: Use) -> Patterns {
         let literals = value.items.iter().filter(|item| matches!(item, Item::Literal(_))).count();
-        let mut patterns = Parts { own: Vec::with_capacity(literals).into(), tables: Vec::new() };
+        let mut patterns = Parts { own: Vec::with_capacity(literals).into(), ..Parts::default() };
         for item in &value.items {
             match *item {
                 Item::Table(name) => self.view_table(file, name, used, &mut patterns),

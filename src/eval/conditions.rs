@@ -1,5 +1,8 @@
 //! Whether a row's conditions hold for an action. One on something that the action lacks is false.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Scene, Tally, branch, input};
@@ -30,6 +33,8 @@ pub(crate) struct View<'a> {
     tally: &'a Tally,
     /// A bit for each tag.
     tags: SmallVec<[u64; 2]>,
+    /// Whether each `content`, by its address, holds. An anchor's is asked for by every rule in it.
+    searched: RefCell<FxHashMap<*const Patterns, bool>>,
 }
 
 /// Why a row does not match.
@@ -58,6 +63,7 @@ impl<'a> Scene<'a> {
             standing: Standing::InDoubt,
             at,
             tally,
+            searched: RefCell::default(),
             tags: match self.table.tags.len().div_ceil(64) {
                 ..=2 => SmallVec::from_buf([0; 2]),
                 words => SmallVec::from_elem(0, words),
@@ -211,12 +217,14 @@ impl<'a> View<'a> {
                 let new = action.content.as_deref().unwrap_or_default();
                 patterns.iter().any(|pattern| pattern.is_added(old, new))
             }),
-            Field::Content => action.content.as_deref().is_some_and(|new| {
-                patterns.iter().any(|pattern| {
-                    pattern.is_added(new, action.replaced.as_deref().unwrap_or_default())
-                })
-            }),
+            Field::Content => action.content.as_deref().is_some_and(|new| self.adds(new, patterns)),
         }
+    }
+
+    fn adds(&self, new: &str, patterns: &Patterns) -> bool {
+        let old = self.action.replaced.as_deref().unwrap_or_default();
+        let search = || patterns.iter().any(|pattern| pattern.is_added(new, old));
+        *self.searched.borrow_mut().entry(patterns).or_insert_with(search)
     }
 
     fn has_keyed(&self, keyed: Keyed, key: &Patterns, value: Option<&Patterns>) -> bool {

@@ -6,6 +6,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use smallvec::SmallVec;
+
 use super::{Folders, Pattern, lead::Lead};
 use crate::{action::Command, text::Text};
 
@@ -51,14 +53,14 @@ pub(crate) enum Patterns {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Parts {
     pub own: Members,
-    pub tables: Vec<TableView>,
+    pub tables: SmallVec<[TableView; 1]>,
 }
 
 impl Parts {
     fn move_into(&mut self, folder: &str, are_commands: bool) {
         let is_relative = |pattern: &Pattern| pattern.moved_into(folder, are_commands).is_some();
         // A table keeps its name if nothing in it changes.
-        let (moved, kept): (Vec<_>, _) = std::mem::take(&mut self.tables)
+        let (moved, kept): (SmallVec<[_; 1]>, _) = std::mem::take(&mut self.tables)
             .into_iter()
             .partition(|view| view.members().iter().any(is_relative));
         self.tables = kept;
@@ -79,7 +81,7 @@ impl From<Parts> for Patterns {
 
 impl Patterns {
     pub fn of(own: Vec<Pattern>) -> Self {
-        Parts { own: own.into(), tables: Vec::new() }.into()
+        Parts { own: own.into(), ..Parts::default() }.into()
     }
 
     /// Those that are spelt in it.
@@ -99,7 +101,7 @@ impl Patterns {
 
     pub fn into_parts(self) -> Parts {
         match self {
-            Self::BuiltIn(own) => Parts { own: own.into(), tables: Vec::new() },
+            Self::BuiltIn(own) => Parts { own: own.into(), ..Parts::default() },
             Self::Made(parts) => *parts,
         }
     }
@@ -108,7 +110,7 @@ impl Patterns {
         match self {
             Self::Made(parts) => change(parts),
             Self::BuiltIn(own) => {
-                let mut parts = Parts { own: Cow::Borrowed(own), tables: Vec::new() };
+                let mut parts = Parts { own: Cow::Borrowed(own), ..Parts::default() };
                 change(&mut parts);
                 *self = parts.into();
             }

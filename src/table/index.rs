@@ -96,11 +96,21 @@ impl Index {
         keyed.sort_unstable();
         keyed.dedup();
 
-        let mut unkeyed = self.unkeyed[action.kind as usize].iter().copied().peekable();
-        let mut keyed = keyed.into_iter().peekable();
+        let (mut unkeyed, mut taken) = (self.unkeyed[action.kind as usize].as_slice(), 0);
+        let mut next_keyed = keyed.first().copied().unwrap_or(u32::MAX);
         std::iter::from_fn(move || {
-            let earlier = keyed.next_if(|next| unkeyed.peek().is_none_or(|other| next < other));
-            earlier.or_else(|| unkeyed.next()).map(|number| number as usize)
+            let number = match unkeyed {
+                [first, rest @ ..] if *first < next_keyed => {
+                    unkeyed = rest;
+                    *first
+                }
+                _ => {
+                    taken += 1;
+                    next_keyed = keyed.get(taken).copied().unwrap_or(u32::MAX);
+                    *keyed.get(taken - 1)?
+                }
+            };
+            Some(number as usize)
         })
     }
 }
