@@ -79,9 +79,9 @@ impl<'a> View<'a> {
         }
     }
 
-    /// A quick way to see that `row` cannot match.
-    pub fn lacks_tags(&self, row: &Row) -> bool {
-        row.needed_tags & !self.tags.first().unwrap_or(&0) != 0
+    /// A bit for each of the first 64 tags.
+    pub(super) fn first_tags(&self) -> u64 {
+        self.tags.first().copied().unwrap_or(0)
     }
 
     /// Whether `row` would match if the action's loss were as it asks.

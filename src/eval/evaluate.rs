@@ -175,8 +175,9 @@ fn descend<'a>(scene: &'a Scene<'a>, mut view: View<'a>, asking: &mut Option<&'a
     let mut matched = SmallVec::new();
     let mut excepted = Vec::new();
     let mut project_is_done = false;
-    for (number, row) in scene.table.candidates(action, view.command) {
-        if row.untrusted && project_is_done || view.lacks_tags(row) {
+    let mut next_candidate = scene.table.candidates(action, view.command);
+    while let Some((number, row)) = next_candidate(view.first_tags()) {
+        if row.untrusted && project_is_done {
             continue;
         }
         if asking.is_none() && view.hangs_on_loss(row) {

@@ -20,7 +20,8 @@ const MOST_KEYS: usize = 128;
 
 #[derive(Debug, Default)]
 pub(super) struct Index {
-    unkeyed: [Vec<u32>; Kind::ALL.len()],
+    /// Each with the tags that it needs. Most rows here only act on a tag.
+    unkeyed: [Vec<(u32, u64)>; Kind::ALL.len()],
     keyed: FxHashMap<u64, SmallVec<[u32; 4]>>,
 }
 
@@ -45,7 +46,7 @@ impl Index {
         for (row, number) in rows.iter().zip(0..) {
             for kind in row.kinds.iter() {
                 let Some(keys) = filing(pool, row, kind) else {
-                    index.unkeyed[kind as usize].push(number);
+                    index.unkeyed[kind as usize].push((number, row.needed_tags));
                     continue;
                 };
                 for key in keys {
@@ -59,12 +60,13 @@ impl Index {
         index
     }
 
-    /// In order, the numbers of the rows of the action's kind that could match it.
+    /// In order, the numbers of the rows of the action's kind that could match it. It gives the next
+    /// for the tags that the action has by then.
     pub fn candidates(
         &self,
         action: &Action,
         by: Option<&Command>,
-    ) -> impl Iterator<Item = usize> + use<'_> {
+    ) -> impl FnMut(u64) -> Option<usize> + use<'_> {
         let mut keyed = SmallVec::<[u32; 32]>::new();
         let mut look_up = |part, word: &[u8]| {
             if let Some(rows) = self.keyed.get(&key(action.kind, part, word)) {
@@ -97,21 +99,19 @@ impl Index {
         keyed.dedup();
 
         let (mut unkeyed, mut taken) = (self.unkeyed[action.kind as usize].as_slice(), 0);
-        let mut next_keyed = keyed.first().copied().unwrap_or(u32::MAX);
-        std::iter::from_fn(move || {
-            let number = match unkeyed {
-                [first, rest @ ..] if *first < next_keyed => {
-                    unkeyed = rest;
-                    *first
+        move |tags| {
+            let next_keyed = keyed.get(taken).copied();
+            while let [(number, needed), rest @ ..] = unkeyed
+                && *number < next_keyed.unwrap_or(u32::MAX)
+            {
+                unkeyed = rest;
+                if needed & !tags == 0 {
+                    return Some(*number as usize);
                 }
-                _ => {
-                    taken += 1;
-                    next_keyed = keyed.get(taken).copied().unwrap_or(u32::MAX);
-                    *keyed.get(taken - 1)?
-                }
-            };
-            Some(number as usize)
-        })
+            }
+            taken += 1;
+            next_keyed.map(|number| number as usize)
+        }
     }
 }
 

@@ -120,29 +120,30 @@ impl Table {
             && !self.required_by(row).any(names_something)
     }
 
-    /// In order, the rows of the action's kind that could match it, with their numbers.
-    pub fn candidates(
-        &self,
+    /// In order, the rows of the action's kind that could match it, with their numbers. It gives the
+    /// next for the first 64 tags that the action has by then.
+    pub fn candidates<'t>(
+        &'t self,
         action: &Action,
         by: Option<&Command>,
-    ) -> impl Iterator<Item = (usize, &Row)> + use<'_> {
+    ) -> impl FnMut(u64) -> Option<(usize, &'t Row)> + use<'t> {
         let is_scan =
             self.index.get().is_none() && self.scans_left.fetch_sub(1, Ordering::Relaxed) > 0;
         let index =
             (!is_scan).then(|| self.index.get_or_init(|| Index::new(&self.rows, &self.conditions)));
         let (mut found, kind) = (index.map(|index| index.candidates(action, by)), action.kind);
         let program = by.filter(|_| is_scan).map_or(Lead::UNKNOWN, Lead::of_command).programs();
-        let mut every = self
-            .rows
-            .iter()
-            .map(|row| &**row)
-            .enumerate()
-            .filter(move |(_, row)| row.kinds.contains(kind) && row.programs & program != 0);
-        std::iter::from_fn(move || match &mut found {
-            Some(found) => {
-                found.next().and_then(|number| Some((number, &**self.rows.get(number)?)))
+        let mut every = self.rows.iter().map(|row| &**row).enumerate();
+        move |tags| {
+            let is_tagged = |row: &Row| row.needed_tags & !tags == 0;
+            match &mut found {
+                Some(found) => std::iter::from_fn(|| found(tags))
+                    .filter_map(|number| Some((number, &**self.rows.get(number)?)))
+                    .find(|(_, row)| is_tagged(row)),
+                None => every.find(|(_, row)| {
+                    row.kinds.contains(kind) && row.programs & program != 0 && is_tagged(row)
+                }),
             }
-            None => every.next(),
-        })
+        }
     }
 }

@@ -3,13 +3,13 @@
 //!   nothing more.
 //!
 //! ```pf
-//! ask write content "FIXME"
+//! ask write content "debugger"
 //! ```
 //!
 //! Put a `*` on each side, or use a regex, which is searched for:
 //!
 //! ```pf
-//! ask write content "*FIXME*"
+//! ask write content "*debugger*"
 //! ```
 
 use crate::{
