@@ -51,6 +51,12 @@ pub(crate) fn without_drive_slash(text: &str) -> &str {
     }
 }
 
+/// Whether `word` is one of `list`, whose words are a space apart.
+pub(crate) fn is_in(list: &str, word: &str) -> bool {
+    // On such short words, a `char`'s search is the slower.
+    list.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes())
+}
+
 /// `word` in single quotes, as the shell would read it back.
 pub(crate) fn shell_quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))

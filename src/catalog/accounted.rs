@@ -1,6 +1,6 @@
 //! The programs that change no file but those that their actions name.
 
-use crate::action::Command;
+use crate::{action::Command, text::is_in};
 
 const PROGRAMS: &str = "cd pushd popd pwd set shift unset export declare typeset local readonly read \
     mapfile exit return true false : break continue umask sleep wait test [ echo printf dirname \
@@ -15,13 +15,9 @@ const WRAPPERS: &str =
 
 pub(crate) fn is_accounted_for(command: &Command) -> bool {
     command.path.as_ref().is_none_or(|path| path.starts_with("/bin/") || path.starts_with("/usr/"))
-        && lists(PROGRAMS, command)
+        && is_in(PROGRAMS, &command.program)
 }
 
 pub(crate) fn is_wrapper(command: &Command) -> bool {
-    lists(WRAPPERS, command)
-}
-
-fn lists(names: &str, command: &Command) -> bool {
-    names.as_bytes().split(|byte| *byte == b' ').any(|name| name == command.program.as_bytes())
+    is_in(WRAPPERS, &command.program)
 }

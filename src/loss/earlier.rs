@@ -5,7 +5,7 @@ use crate::{
     catalog::{self, Handler},
     path,
     stakes::{Change, Work},
-    text::{DEEP, Text, UNKNOWN, WILD},
+    text::{DEEP, Text, UNKNOWN, WILD, is_in},
 };
 
 #[derive(Clone, Copy)]
@@ -247,8 +247,4 @@ fn only_reads(name: &str, command: &Command) -> bool {
 
 fn has_flag(command: &Command, names: &str) -> bool {
     command.flags.iter().any(|flag| flag.spellings().any(|name| is_in(names, name)))
-}
-
-fn is_in(names: &str, word: &str) -> bool {
-    names.split(' ').any(|name| name == word)
 }

@@ -6,7 +6,7 @@ use super::{
     credentials::{is_credential_name, is_credential_option},
     found::{Found, pieces, shift},
 };
-use crate::{action::Command, path};
+use crate::{action::Command, path, text::is_in};
 
 /// How a program is given a password. Each list is of words, one space apart.
 #[derive(Clone, Copy)]
@@ -69,13 +69,9 @@ const PROGRAMS: &[(&str, &str, Given)] = &[
 /// Words that show a command to read a password from its input.
 const LOGINS: &str = "login secret chpasswd passwd -S --password-stdin --with-token";
 
-fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|member| member == word)
-}
-
 fn entries(program: &str) -> impl Iterator<Item = (&'static str, Given)> {
     let name = path::file_name(program).trim_end_matches(".exe");
-    let own = PROGRAMS.iter().filter(move |(programs, ..)| lists(programs, name));
+    let own = PROGRAMS.iter().filter(move |(programs, ..)| is_in(programs, name));
     own.map(|&(_, first, given)| (first, given))
 }
 
@@ -195,7 +191,7 @@ pub fn names_a_program(text: &str) -> bool {
 }
 
 pub fn is_login<'a>(words: impl IntoIterator<Item = &'a str>) -> bool {
-    words.into_iter().any(|word| lists(LOGINS, path::file_name(word)))
+    words.into_iter().any(|word| is_in(LOGINS, path::file_name(word)))
 }
 
 /// Whether a password may have been taken for an operand of `command`, or for a cluster of options.

@@ -2,11 +2,10 @@
 //!
 //! A mistake here costs only a prompt, so these are wider than the tables that refuse.
 
-use crate::{pattern::glob_matches, text::WILD};
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
-}
+use crate::{
+    pattern::glob_matches,
+    text::{WILD, is_in},
+};
 
 /// Whether the file at `path`, from the project's root, may hold a secret.
 pub(crate) fn is_sensitive(path: &str) -> bool {
