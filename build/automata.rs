@@ -8,26 +8,18 @@ use regex_automata::{
     nfa::thompson::{Compiler, Config},
     util::start,
 };
-use regex_syntax::{
-    ParserBuilder,
-    hir::{Hir, HirKind},
-};
+use regex_syntax::hir::{Hir, HirKind};
 
 /// Of one table.
 const MOST_STATES: usize = 1024;
 /// The numbers of no match and of a match come before those of the rows.
 const FIRST_ROW: usize = 2;
 
-/// Rust expressions for tables that together match what `regex` does; none if it is too large.
-pub fn of(regex: &str) -> Vec<String> {
-    let hir = ParserBuilder::new().unicode(false).utf8(false).build().parse(regex).ok();
-    hir.as_ref().and_then(tables).unwrap_or_default()
-}
-
-fn tables(hir: &Hir) -> Option<Vec<String>> {
-    table(hir)
+/// Rust expressions for tables that together match what `regex` does; `None` if it is too large.
+pub fn of(regex: &Hir) -> Option<Vec<String>> {
+    table(regex)
         .map(|table| vec![table])
-        .or_else(|| Some(ways(hir)?.iter().map(tables).collect::<Option<Vec<_>>>()?.concat()))
+        .or_else(|| Some(ways(regex)?.iter().map(of).collect::<Option<Vec<_>>>()?.concat()))
 }
 
 /// `hir` once for each way of its last choice between repeats, whose states multiply.

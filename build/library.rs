@@ -5,6 +5,8 @@
 
 use std::{fs, io, ops::Range};
 
+use regex_syntax::ParserBuilder;
+
 use crate::{automata, needles, tokens::Tokens};
 
 /// In the order in which they are listed to people.
@@ -295,7 +297,10 @@ impl Reader<'_> {
         let (range, token, text) = (self.tokens.ahead(), self.tokens.peek(), self.tokens.string()?);
         let form = match token.as_bytes() {
             [b'r', ..] => {
-                let (needles, automata) = (needles::of(&text)?, slice(&automata::of(&text)));
+                let mut parser = ParserBuilder::new().unicode(false).utf8(false).build();
+                let regex = parser.parse(&text).ok()?;
+                let needles = needles::of(&regex);
+                let automata = slice(&automata::of(&regex).unwrap_or_default());
                 self.pools.regexes.push(format!("LazyRegex::new({needles:?}, {automata})"));
                 format!("Regex(Shared::BuiltIn(&REGEXES[{}]))", self.pools.regexes.len() - 1)
             }

@@ -1,14 +1,10 @@
 //! The words of which every match of a regex holds one. A text with none needs no regex built.
 
-use regex_syntax::{
-    ParserBuilder,
-    hir::{Hir, HirKind, literal::Extractor},
-};
+use regex_syntax::hir::{Hir, HirKind, literal::Extractor};
 
 /// In lower case, and a line each. Empty if no such words are known.
-pub fn of(regex: &str) -> Option<String> {
-    let hir = ParserBuilder::new().unicode(false).utf8(false).build().parse(regex).ok()?;
-    Some(required(&hir).unwrap_or_default().join("\n"))
+pub fn of(regex: &Hir) -> String {
+    required(regex).unwrap_or_default().join("\n")
 }
 
 fn required(hir: &Hir) -> Option<Vec<String>> {

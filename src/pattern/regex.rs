@@ -64,9 +64,10 @@ impl LazyRegex {
         let sifts = is_unbuilt
             && (has_tables || !self.needles.is_empty())
             && self.sifted.fetch_add(bytes, Ordering::Relaxed) + bytes <= SIFTED_BYTES;
-        sifts.then(|| {
-            if self.has_needle(text) { self.by_tables(text.as_bytes()) } else { Some(false) }
-        })?
+        if !sifts {
+            return None;
+        }
+        if self.has_needle(text) { self.by_tables(text.as_bytes()) } else { Some(false) }
     }
 
     fn by_tables(&self, text: &[u8]) -> Option<bool> {
@@ -168,6 +169,11 @@ mod tests {
         }
     }
 
+    fn matches_of(source: &str) -> impl Strategy<Value = Vec<u8>> {
+        let mut parser = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build();
+        bytes_regex(&format!("(?-u){}", unanchored(&parser.parse(source).unwrap()))).unwrap()
+    }
+
     #[test]
     fn the_tables_of_a_built_in_regex_answer_as_the_regex_does() {
         let policy = Policy::compile(r#"include "std:default""#).unwrap();
@@ -177,9 +183,7 @@ mod tests {
         for pattern in lists.chain(tools).flat_map(|list| list.iter()) {
             let Form::Regex(regex) = &pattern.form else { continue };
             let built = build(&pattern.text, true).unwrap();
-            let mut parser = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build();
-            let hir = unanchored(&parser.parse(&pattern.text).unwrap());
-            let matches = bytes_regex(&format!("(?-u){hir}")).unwrap();
+            let matches = matches_of(&pattern.text);
             let edges: [&[u8]; 7] = [b"", b"a", b" ", b"\n", b"\r\n", b"\r", "é".as_bytes()];
             for round in 0..if std::env::var_os("TOOLPF_THOROUGH").is_some() { 200 } else { 5 } {
                 let whole = matches.new_tree(&mut runner).unwrap().current();
@@ -225,9 +229,7 @@ mod tests {
         let (mut runner, mut with_needles) = (TestRunner::deterministic(), 0);
         for pattern in lists.flat_map(|list| list.iter()) {
             let Form::Regex(regex) = &pattern.form else { continue };
-            let mut parser = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build();
-            let hir = unanchored(&parser.parse(&pattern.text).unwrap());
-            let matches = bytes_regex(&format!("(?-u){hir}")).unwrap();
+            let matches = matches_of(&pattern.text);
             for _ in 0..if std::env::var_os("TOOLPF_THOROUGH").is_some() { 200 } else { 10 } {
                 let text = matches.new_tree(&mut runner).unwrap().current();
                 assert!(regex.has_needle(&String::from_utf8_lossy(&text)), "{pattern}: {text:?}");
