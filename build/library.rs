@@ -3,7 +3,7 @@
 //! This reads only the part of the language that the library uses, and checks nothing. A file with
 //! anything else in it stays text, for the real compiler. A test compares the two forms.
 
-use std::{fs, io, ops::Range};
+use std::{fs, io, iter::repeat, ops::Range};
 
 use regex_syntax::ParserBuilder;
 
@@ -19,6 +19,8 @@ const FIELDS: &str =
 const KEYED: &str = "flag env input fact";
 const PROPERTIES: &str = "recursive unresolved remote scripted attributed recoverable \
     unrecoverable replaces appends redirected shown captured unfiltered harmless";
+const ALL_KINDS: &str = "Kinds::ALL";
+const BUILD_OUTPUT: &str = "<std.build-output>";
 
 pub fn generate() -> io::Result<String> {
     println!("cargo::rerun-if-changed=policies/std");
@@ -32,22 +34,27 @@ pub fn generate() -> io::Result<String> {
     for (file, (entry, name)) in (1..).zip(in_order) {
         let text = fs::read_to_string(format!("policies/std/{name}.pf"))?;
         let (name, tokens) = (format!("std:{name}"), Tokens { text: &text, end: 0 });
+        let (anchors, found) = Default::default();
         let mut reader =
-            Reader { name: &name, entry, file, tokens, anchors: Vec::new(), pools: &mut pools };
-        let steps = reader.steps("");
-        if steps.is_none() {
+            Reader { name: &name, entry, file, tokens, anchors, found, pools: &mut pools };
+        let built = reader.file();
+        if built.is_none() {
             let line = reader.line();
             println!("cargo::warning={name} is not built in, because of line {line}");
         }
-        let steps = maybe(steps);
-        files.push((entry, format!("Entry {{ name: {name:?}, text: {text:?}, steps: {steps} }}")));
+        let built = maybe(built);
+        files.push((entry, format!("Entry {{ name: {name:?}, text: {text:?}, built: {built} }}")));
     }
     files.sort();
     let files: Vec<_> = files.into_iter().map(|(_, file)| file).collect();
     let rows = |untrusted: bool| -> Vec<_> {
         pools.rows.iter().map(|row| format!("Row {{ untrusted: {untrusted}, {row} }}")).collect()
     };
-    let tags: Vec<_> = pools.tags.iter().map(|name| format!("{name:?}")).collect();
+    let tags: Vec<_> = pools.tags.iter().map(|name| format!("Text::const_new({name:?})")).collect();
+    let table = |it: &Table| {
+        format!("SharedTable::new(Text::const_new({:?}), {})", it.name, patterns(&it.members))
+    };
+    let tables: Vec<_> = pools.tables.iter().map(table).collect();
     let array = |name: &str, item: &str, items: &[String]| {
         format!("pub static {name}: [{item}; {}] = [\n{}];\n", items.len(), items.join(",\n"))
     };
@@ -57,9 +64,10 @@ pub fn generate() -> io::Result<String> {
         array("RULES", "RuleText", &pools.rules),
         array("ROWS", "Row", &rows(false)),
         array("UNTRUSTED_ROWS", "Row", &rows(true)),
-        array("TAGS", "&str", &tags),
+        array("TAGS", "Text", &tags),
+        array("TABLES", "SharedTable", &tables),
         array("REGEXES", "LazyRegex", &pools.regexes),
-        format!("pub const CONDITIONS: usize = {};\n", pools.conditions),
+        array("CONDITIONS", "Condition", &pools.conditions),
     ]
     .concat())
 }
@@ -72,26 +80,39 @@ struct Pools {
     rows: Vec<String>,
     tags: Vec<String>,
     regexes: Vec<String>,
-    conditions: usize,
+    conditions: Vec<String>,
+    tables: Vec<Table>,
+}
+
+struct Table {
+    name: String,
+    /// Its part of the patterns. It has none if it is named but not yet defined.
+    members: Range<usize>,
+}
+
+/// What a file has besides its rows and conditions.
+#[derive(Default)]
+struct Found {
+    first_condition: usize,
+    includes: Vec<String>,
+    anchors: Vec<String>,
+    tables: Vec<String>,
+    described: Vec<String>,
+    tags: Vec<usize>,
+    viewers: Vec<String>,
+    asks_for_harm: bool,
 }
 
 /// The conditions of a rule or an anchor.
-#[derive(Default)]
 struct Tests {
-    each: Vec<String>,
     numbers: Range<usize>,
     needed_tags: u64,
     is_about_loss: bool,
 }
 
-/// Its own patterns, and the places of the tables that it names.
-struct List(String, Vec<String>);
-
-impl List {
-    fn whole(self) -> String {
-        format!("List {{ own: {}, tables: {} }}", self.0, slice(&self.1))
-    }
-}
+/// Its own patterns, and the number and place of each table that it names.
+#[derive(Default)]
+struct List(Range<usize>, Vec<(usize, String)>);
 
 /// Each method reads one part of the grammar, and gives it as a Rust expression.
 struct Reader<'a> {
@@ -101,38 +122,67 @@ struct Reader<'a> {
     file: usize,
     tokens: Tokens<'a>,
     anchors: Vec<Tests>,
+    found: Found,
     pools: &'a mut Pools,
 }
 
 impl Reader<'_> {
-    fn steps(&mut self, last: &str) -> Option<String> {
-        let mut steps = Vec::new();
+    fn file(&mut self) -> Option<String> {
+        let first_row = self.pools.rows.len();
+        self.found.first_condition = self.pools.conditions.len();
+        self.statements("")?;
+        let (Found { first_condition, tags, asks_for_harm, .. }, it) = (&self.found, &self.found);
+        let [includes, anchors, tables, described, viewers] =
+            [&it.includes, &it.anchors, &it.tables, &it.described, &it.viewers].map(|it| slice(it));
+        let (number, pools) = (self.file, &self.pools);
+        let (conditions, rows) =
+            (*first_condition..pools.conditions.len(), first_row..pools.rows.len());
+        let sees = pools.tables.iter().any(|it| it.name == BUILD_OUTPUT && !it.members.is_empty());
+        Some(format!(
+            "Built {{ number: {number}, includes: {includes}, anchors: {anchors}, tables: {tables}, \
+             described: {described}, tags: &{tags:?}, conditions: {conditions:?}, rows: {rows:?}, \
+             viewers: {viewers}, asks_for_harm: {asks_for_harm}, sees_build_output: {sees} }}"
+        ))
+    }
+
+    fn statements(&mut self, last: &str) -> Option<()> {
         while !self.tokens.eat(last) {
             let start = self.tokens.ahead().start;
-            steps.push(match self.tokens.take() {
+            match self.tokens.take() {
                 "include" => {
                     let path = self.tokens.ahead().start;
-                    self.tokens.string().filter(|_| self.tokens.text[path..].starts_with('"'))?;
-                    format!("Step::Include({}, {})", self.since(start), self.since(path))
+                    let name = self
+                        .tokens
+                        .string()
+                        .filter(|_| self.tokens.text[path..].starts_with('"'))?;
+                    let include =
+                        format!("({name:?}, {}, {})", self.since(start), self.since(path));
+                    self.found.includes.push(include);
                 }
-                "table" => format!("Step::Table({}, {})", self.name(), self.list()?.whole()),
+                "table" => {
+                    let (name, at) = (self.tokens.peek().to_owned(), self.name());
+                    let List(members, _) = self.list().filter(|list| list.1.is_empty())?;
+                    self.found.tables.push(named(&(self.pools.tables.len(), at)));
+                    self.pools.tables.push(Table { name, members });
+                }
                 "anchor" => {
-                    let (name, tests) = (self.name(), self.tests(Tests::default())?);
+                    let (name, tests) = (self.name(), self.tests(self.pools.conditions.len())?);
                     self.tokens.among("{")?;
+                    self.found.anchors.push(name);
                     self.anchors.push(tests);
-                    let steps = self.steps("}")?;
-                    format!("Step::Anchor({name}, {}, {steps})", slice(&self.anchors.pop()?.each))
+                    self.statements("}")?;
+                    self.anchors.pop();
                 }
                 "describe" => self.description()?,
                 "match" => self.rule(start, None)?,
                 word @ ("pass" | "warn" | "ask" | "block") => self.rule(start, Some(word))?,
                 _ => return None,
-            });
+            }
         }
-        Some(slice(&steps))
+        Some(())
     }
 
-    fn rule(&mut self, start: usize, verdict: Option<&str>) -> Option<String> {
+    fn rule(&mut self, start: usize, verdict: Option<&str>) -> Option<()> {
         let line = self.line();
         let modifiers: Vec<_> =
             std::iter::from_fn(|| self.tokens.among("quick log grant")).collect();
@@ -144,51 +194,53 @@ impl Reader<'_> {
             kinds.push(variant("Kind", kind));
         }
         self.tokens.eat(if is_set { "}" } else { "all" });
-        let (first, mut subject) = (self.tokens.ahead().start, Tests::default());
-        let mut programs = "u64::MAX".to_owned();
-        if let Some(List(own, tables)) = self.list() {
-            if kinds == ["Kind::Exec"] && tables.is_empty() {
-                programs = format!("Pattern::programs({own})");
-            }
-            let check = format!("Subject(Patterns::BuiltIn({own}))");
-            subject.each.push(self.test(first, false, &check, &[tables]));
-        }
-        let (tests, end) = (self.tests(subject)?, self.tokens.end);
+        let is_exec = kinds == ["Kind::Exec"];
         let kinds = match kinds.as_slice() {
-            [] => "Kinds::ALL".into(),
+            [] => ALL_KINDS.into(),
             kinds => format!("Kinds::of({})", slice(kinds)),
         };
-        let (label, tags, advice) = self.clauses()?;
+        let (first, first_condition) = (self.tokens.ahead().start, self.pools.conditions.len());
+        let mut programs = "u64::MAX".to_owned();
+        if let Some(list) = self.list() {
+            if is_exec && list.1.is_empty() {
+                programs = format!("Pattern::programs({})", patterns(&list.0));
+            }
+            self.test(first, false, &format!("Subject({})", self.value(&list)), &[list], &kinds);
+        }
+        let (tests, end) = (self.tests(first_condition)?, self.tokens.end);
+        let (tags, advice) = self.clauses()?;
         let (name, number) = (self.name, self.pools.rules.len());
         self.pools.rules.push(format!(
             "RuleText {{ source: Text::const_new({name:?}), line: {line}, offset: {start}, {advice} }}"
         ));
         let verdict = maybe(verdict.map(|it| variant("Verdict", it)));
         let all = || self.anchors.iter().chain([&tests]);
-        let ranges: Vec<_> = all().map(|it| &it.numbers).collect();
+        let ranges: Vec<_> = all().map(|it| it.numbers.clone()).collect();
         let needed_tags = all().fold(0, |tags, it| tags | it.needed_tags);
         let (is_about_loss, file) = (all().any(|it| it.is_about_loss), self.file);
+        let output = is_about_loss.then(|| {
+            let list = List(0..0, vec![(self.table(BUILD_OUTPUT), String::new())]);
+            format!("Shared::BuiltIn(&{})", self.value(&list))
+        });
+        let output = maybe(output);
         self.pools.rows.push(format!(
             "verdict: {verdict}, quick: {quick}, log: {log}, grant: {grant}, is_std: true, \
              names_commands: false, kinds: {kinds}, conditions: Cow::Borrowed(&{ranges:?}), \
              tags: Cow::Borrowed(&{tags:?}), needed_tags: {needed_tags}, programs: {programs}, \
-             updates: Vec::new(), build_output: None, until: None, exceptions: Vec::new(), \
+             updates: Vec::new(), build_output: {output}, until: None, exceptions: Vec::new(), \
              rule: decision::Rule(Shared::BuiltIn(&RULES[{number}])), \
              head: Span::new({file}, {start}..{end})"
         ));
-        Some(format!(
-            "Step::Rule(Rule {{ tests: {}, label: {label}, is_about_loss: {is_about_loss}, number: {number} }})",
-            slice(&tests.each)
-        ))
+        Some(())
     }
 
-    /// The label's place, the numbers of the tags, and the fields of the rule's text.
-    fn clauses(&mut self) -> Option<(String, Vec<usize>, String)> {
+    /// The numbers of the tags, and the fields of the rule's text.
+    fn clauses(&mut self) -> Option<(Vec<usize>, String)> {
         const ADVICE: [&str; 4] = ["because", "instead", "try", "owner"];
         let (mut label, mut tags, mut advice) = (None, Vec::new(), [const { None }; 4]);
         loop {
             if self.tokens.eat("label") {
-                label = Some((format!("Text::const_new({:?})", self.tokens.peek()), self.name()));
+                label = Some(format!("Text::const_new({:?})", self.tokens.take()));
             } else if self.tokens.eat("tag") {
                 tags.push(self.tag());
             } else if let Some(slot) = ADVICE.iter().position(|it| self.tokens.eat(it)) {
@@ -203,69 +255,99 @@ impl Reader<'_> {
                 break;
             }
         }
-        let ((name, place), [because, instead, command, owner]) =
-            (label.unzip(), advice.map(maybe));
+        let [because, instead, command, owner] = advice.map(maybe);
         let fields = format!(
             "label: {}, because: {because}, instead: {instead}, try_command: {command}, owner: {owner}",
-            maybe(name)
+            maybe(label)
         );
-        Some((maybe(place), tags, fields))
+        Some((tags, fields))
     }
 
-    fn tests(&mut self, mut tests: Tests) -> Option<Tests> {
-        let built_in = |own: String| format!("Patterns::BuiltIn({own})");
+    /// `first` is the number of the first, which for a subject has been read.
+    fn tests(&mut self, first: usize) -> Option<Tests> {
+        let (mut needed_tags, mut is_about_loss) = (0, false);
         loop {
             let (start, negated) = (self.tokens.ahead().start, self.tokens.eat("not"));
-            let (check, tables) = if let Some(field) = self.tokens.among(FIELDS) {
-                let List(own, tables) = self.list()?;
-                (format!("Field({}, {})", variant("Field", field), built_in(own)), vec![tables])
+            let (check, lists) = if let Some(field) = self.tokens.among(FIELDS) {
+                let list = self.list()?;
+                (format!("Field({}, {})", variant("Field", field), self.value(&list)), vec![list])
             } else if let Some(keyed) = self.tokens.among(KEYED) {
-                let (keyed, List(key, in_key)) = (variant("Keyed", keyed), self.list()?);
+                let (keyed, key) = (variant("Keyed", keyed), self.list()?);
                 let value = if self.tokens.eat("=") { Some(self.list()?) } else { None };
-                let (value, in_value) = value.map(|List(own, tables)| (own, tables)).unzip();
-                let value = maybe(value.map(|own| format!("Shared::BuiltIn(&{})", built_in(own))));
-                let check = format!("Keyed({keyed}, {}, {value})", built_in(key));
-                (check, vec![in_key, in_value.unwrap_or_default()])
+                let shared =
+                    value.as_ref().map(|it| format!("Shared::BuiltIn(&{})", self.value(it)));
+                let check = format!("Keyed({keyed}, {}, {})", self.value(&key), maybe(shared));
+                (check, vec![key, value.unwrap_or_default()])
             } else if let Some(property) = self.tokens.among(PROPERTIES) {
-                tests.is_about_loss |= property.ends_with("recoverable");
+                is_about_loss |= property.ends_with("recoverable");
+                self.found.asks_for_harm |= property == "harmless";
                 (format!("Property({})", variant("Property", property)), Vec::new())
             } else if self.tokens.eat("tagged") {
                 let tag = self.tag();
-                tests.needed_tags |= if tag < 64 && !negated { 1 << tag } else { 0 };
+                needed_tags |= if tag < 64 && !negated { 1 << tag } else { 0 };
                 (format!("Tagged({tag})"), Vec::new())
             } else {
-                tests.numbers = self.pools.conditions - tests.each.len()..self.pools.conditions;
-                return (!negated).then_some(tests);
+                let numbers = first..self.pools.conditions.len();
+                return (!negated).then_some(Tests { numbers, needed_tags, is_about_loss });
             };
-            tests.each.push(self.test(start, negated, &check, &tables));
+            self.test(start, negated, &check, &lists, ALL_KINDS);
         }
     }
 
-    /// `tables` are those of each of its lists.
-    fn test(&mut self, start: usize, negated: bool, check: &str, tables: &[Vec<String>]) -> String {
-        self.pools.conditions += 1;
+    /// `kinds` matter only to a subject.
+    fn test(&mut self, start: usize, negated: bool, check: &str, lists: &[List], kinds: &str) {
+        let tables = lists.iter().enumerate().flat_map(|(at, list)| list.1.iter().zip(repeat(at)));
+        let names: Vec<_> = tables.map(|(table, at)| format!("({at}, {})", named(table))).collect();
+        if !names.is_empty() {
+            let (place, names) =
+                (self.pools.conditions.len() - self.found.first_condition, slice(&names));
+            self.found
+                .viewers
+                .push(format!("Viewer {{ place: {place}, kinds: {kinds}, names: {names} }}"));
+        }
         let span = format!("Span::in_library({}, {start}..{})", self.entry, self.tokens.end);
-        let lists = tables.iter().enumerate();
-        let tables = lists.flat_map(|(list, names)| names.iter().map(move |it| (list, it)));
-        let tables: Vec<_> = tables.map(|(list, name)| format!("({list}, {name})")).collect();
-        format!(
-            "Test {{ condition: Condition {{ negated: {negated}, check: Check::{check}, \
-             span: {span} }}, tables: {} }}",
-            slice(&tables)
-        )
+        self.pools.conditions.push(format!(
+            "Condition {{ negated: {negated}, check: Check::{check}, span: {span} }}"
+        ));
+    }
+
+    fn value(&self, List(own, tables): &List) -> String {
+        let view = |&(table, _): &(usize, _)| {
+            let len = self.pools.tables[table].members.len();
+            format!("TableView {{ table: Shared::BuiltIn(&TABLES[{table}]), len: {len} }}")
+        };
+        let (own, views) = (patterns(own), tables.iter().map(view).collect::<Vec<_>>());
+        if views.is_empty() {
+            return format!("Patterns::BuiltIn({own})");
+        }
+        let parts = format!("own: Cow::Borrowed({own}), tables: Cow::Borrowed({})", slice(&views));
+        format!("Patterns::Made(Shared::BuiltIn(&Parts {{ {parts} }}))")
+    }
+
+    /// The number of the table that is now called `name`.
+    fn table(&mut self, name: &str) -> usize {
+        let tables = &mut self.pools.tables;
+        tables.iter().rposition(|it| it.name == name).unwrap_or_else(|| {
+            tables.push(Table { name: name.into(), members: 0..0 });
+            tables.len() - 1
+        })
     }
 
     fn tag(&mut self) -> usize {
         let (name, tags) = (self.tokens.take(), &mut self.pools.tags);
-        tags.iter().position(|it| it == name).unwrap_or_else(|| {
+        let number = tags.iter().position(|it| it == name).unwrap_or_else(|| {
             tags.push(name.into());
             tags.len() - 1
-        })
+        });
+        if !self.found.tags.contains(&number) {
+            self.found.tags.push(number);
+        }
+        number
     }
 
-    fn description(&mut self) -> Option<String> {
+    fn description(&mut self) -> Option<()> {
         self.tokens.among("tool")?;
-        let (tools, mut effects) = (self.list()?.whole(), Vec::new());
+        let (List(own, tables), mut effects) = (self.list()?, Vec::new());
         self.tokens.among("{")?;
         while !self.tokens.eat("}") {
             let is_content = self.tokens.eat("content");
@@ -274,7 +356,12 @@ impl Reader<'_> {
             let kind = maybe(kind.map(|it| variant("Kind", it)));
             effects.push(format!("({kind}, {:?})", self.tokens.string()?));
         }
-        Some(format!("Step::Describe({tools}, {})", slice(&effects)))
+        let tables: Vec<_> = tables.iter().map(named).collect();
+        let (own, tables, fields) = (patterns(&own), slice(&tables), slice(&effects));
+        self.found
+            .described
+            .push(format!("Tools {{ own: {own}, tables: {tables}, fields: {fields} }}"));
+        Some(())
     }
 
     fn list(&mut self) -> Option<List> {
@@ -282,7 +369,7 @@ impl Reader<'_> {
         let is_set = self.tokens.eat("{");
         while !(is_set && self.tokens.eat("}")) {
             if self.tokens.peek().starts_with('<') {
-                tables.push(self.name());
+                tables.push((self.table(self.tokens.peek()), self.name()));
             } else {
                 self.pattern()?;
             }
@@ -290,7 +377,7 @@ impl Reader<'_> {
                 break;
             }
         }
-        Some(List(format!("patterns({first}, {})", self.pools.patterns.len()), tables))
+        Some(List(first..self.pools.patterns.len(), tables))
     }
 
     fn pattern(&mut self) -> Option<()> {
@@ -326,6 +413,14 @@ impl Reader<'_> {
     fn line(&self) -> usize {
         self.tokens.text[..self.tokens.end].matches('\n').count() + 1
     }
+}
+
+fn patterns(part: &Range<usize>) -> String {
+    format!("patterns({}, {})", part.start, part.end)
+}
+
+fn named((table, at): &(usize, String)) -> String {
+    format!("Named(&TABLES[{table}], {at})")
 }
 
 fn variant(of: &str, keyword: &str) -> String {

@@ -29,6 +29,13 @@ impl<T: Clone> Shared<T> {
             }
         }
     }
+
+    pub fn into_owned(self) -> T {
+        match self {
+            Self::Counted(value) => Arc::unwrap_or_clone(value),
+            Self::BuiltIn(value) => value.clone(),
+        }
+    }
 }
 
 impl<T> Deref for Shared<T> {

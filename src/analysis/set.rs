@@ -1,6 +1,6 @@
 //! A condition's patterns as a set of shapes, with each table's worked out once.
 
-use std::{ops::Range, rc::Rc, sync::Arc};
+use std::{ops::Range, rc::Rc};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -47,7 +47,7 @@ impl<'a> Sets<'a> {
         };
         let tables = patterns.tables().iter().map(|view| {
             let all = || view.table.all().iter().map(Shape::new).collect();
-            let shapes = Rc::clone(self.0.entry(Arc::as_ptr(&view.table)).or_insert_with(all));
+            let shapes = Rc::clone(self.0.entry(&*view.table).or_insert_with(all));
             Part { shapes, range: 0..view.members().len() }
         });
         let parts = std::iter::once(own).chain(tables).filter(|part| !part.range.is_empty());

@@ -7,6 +7,7 @@ use crate::{
     action::Kind,
     date::Day,
     diagnostic::{Diagnostic, Span},
+    shared::Shared,
     syntax::ast,
     table::{Check, Field, Kinds},
     verdict::Verdict,
@@ -119,12 +120,28 @@ impl Compiler<'_> {
                 .advice(format!("write `label {rest}`")),
             );
         } else if let Some(earlier) = self.scope.labels.insert(label.into(), name) {
-            self.errors.push(
-                Diagnostic::error("duplicate-label", format!("two rules are labelled `{label}`"))
-                    .label(name, "used again here")
-                    .label(earlier, "first used here")
-                    .advice("rename one: refusals and the ledger tell rules apart by their labels"),
-            );
+            self.errors.push(duplicate_label(label, [earlier, name]));
         }
     }
+
+    /// Only a copy of a standard file can have the label of a built-in rule.
+    pub(super) fn check_built_in_labels(&mut self) {
+        if !self.scope.labels.keys().any(|label| label.starts_with("std.")) {
+            return;
+        }
+        for row in &self.table.rows[self.scope.rows.clone()] {
+            if let (Shared::BuiltIn(_), Some(label)) = (&row.rule.0, row.rule.label())
+                && let Some(&copy) = self.scope.labels.get(label)
+            {
+                self.errors.push(duplicate_label(label, [copy.min(row.head), copy.max(row.head)]));
+            }
+        }
+    }
+}
+
+fn duplicate_label(label: &str, [earlier, later]: [Span; 2]) -> Diagnostic {
+    Diagnostic::error("duplicate-label", format!("two rules are labelled `{label}`"))
+        .label(later, "used again here")
+        .label(earlier, "first used here")
+        .advice("rename one: refusals and the ledger tell rules apart by their labels")
 }

@@ -126,12 +126,11 @@ pub(super) struct Scope {
     pub exceptions: Vec<(usize, usize, Span)>,
     /// What its own files add to `std.` tables.
     pub additions: Vec<(Text, Vec<Pattern>)>,
+    /// Those of the rules that were parsed.
     pub labels: FxHashMap<Text, Span>,
     pub tags: FxHashMap<Text, usize>,
     /// How many of the first standard tags have the numbers that the library was built with.
     pub tags_as_built: usize,
-    /// Some standard tag has another.
-    pub has_renumbered_tags: bool,
     /// The identity of each file read so far, and of those still open, outermost first.
     pub included: Vec<PathBuf>,
     pub open: Vec<(PathBuf, Text)>,
@@ -188,6 +187,7 @@ impl Compiler<'_> {
         let end = self.sizes();
         [self.scope.rows, self.scope.conditions, self.scope.described] =
             [0, 1, 2].map(|it| start[it]..end[it]);
+        self.check_built_in_labels();
         self.attach_exceptions();
         self.earlier.push(std::mem::take(&mut self.scope));
     }
@@ -211,8 +211,8 @@ impl Compiler<'_> {
             File { number, is_std: source.is_std() || library::holds(source.text()), source };
         self.scope.included.push(target.identity.clone());
         self.scope.open.push((target.identity, target.name));
-        match file.source.entry.and_then(|entry| library::ENTRIES[entry].steps) {
-            Some(steps) if !self.reads_library => self.link(&file, steps),
+        match file.source.entry.and_then(|entry| library::ENTRIES[entry].built.as_ref()) {
+            Some(built) if !self.reads_library => self.link(&file, built),
             _ => {
                 let known_errors = self.errors.len();
                 let statements = syntax::parse(number, file.source.text(), &mut self.errors);
@@ -228,7 +228,9 @@ impl Compiler<'_> {
             match statement {
                 Statement::Rule(rule) => self.rule(file, rule),
                 Statement::Table(table) => self.add_to_table(file, &table),
-                Statement::Include(include) => self.include(file, &include),
+                Statement::Include(include) => {
+                    self.include(file, &include.path.value(file.source.text()), &include)
+                }
                 Statement::Anchor(anchor) => self.anchor(file, anchor),
                 Statement::Require(require) => self.outline.required.extend(require.clauses),
                 Statement::Describe(describe) => self.describe(file, &describe),
@@ -240,9 +242,8 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn include(&mut self, file: &File, include: &ast::Include) {
-        let path = include.path.value(file.source.text());
-        let target = self.loader.target(path.as_ref().as_ref(), Some(file.number));
+    pub(super) fn include(&mut self, file: &File, path: &str, include: &ast::Include) {
+        let target = self.loader.target(path.as_ref(), Some(file.number));
         // Identities are normalised, and comparing paths name by name is slow.
         let is_target = |identity: &PathBuf| identity.as_os_str() == target.identity.as_os_str();
         if let Some(start) = self.scope.open.iter().position(|(identity, _)| is_target(identity)) {

@@ -63,7 +63,7 @@ impl Compiler<'_> {
         let outputs = self.table.rows[scope.rows.clone()]
             .iter_mut()
             .flat_map(|row| &mut row.to_mut().build_output);
-        outputs.for_each(|patterns| patterns.move_into(folder, false));
+        outputs.for_each(|patterns| patterns.to_mut().move_into(folder, false));
         for description in &mut self.described[scope.described.clone()] {
             description.target.move_into(folder, true);
             for effect in
@@ -113,7 +113,7 @@ impl Compiler<'_> {
         for &row in open {
             let row = &mut self.table.rows[row];
             if row.build_output.is_some() {
-                row.to_mut().build_output.iter_mut().for_each(|patterns| extend(patterns));
+                row.to_mut().build_output.iter_mut().for_each(|it| extend(it.to_mut()));
             }
         }
     }

@@ -1,8 +1,14 @@
 //! The `std:` policies, as the build script has compiled them from `policies/std`.
 
-use crate::{action::Kind, pattern::Pattern, table::Condition};
+use std::ops::Range;
 
-pub(super) use self::built::{CONDITIONS, ENTRIES, ROWS, RULES, TAGS, UNTRUSTED_ROWS};
+use crate::{
+    action::Kind,
+    pattern::{Pattern, SharedTable},
+    table::Kinds,
+};
+
+pub(super) use self::built::{CONDITIONS, ENTRIES, ROWS, TABLES, TAGS, UNTRUSTED_ROWS};
 
 #[expect(clippy::single_range_in_vec_init, reason = "a row outside anchors has one range")]
 mod built {
@@ -12,9 +18,9 @@ mod built {
     use crate::{
         decision::{self, RuleText},
         diagnostic::Span,
-        pattern::{Automaton, Form, LazyRegex, Patterns},
+        pattern::{Automaton, Form, LazyRegex, Parts, Patterns, TableView},
         shared::Shared,
-        table::{Check, Field, Keyed, Kinds, Property, Row},
+        table::{Check, Condition, Field, Keyed, Property, Row},
         text::Text,
         verdict::Verdict,
     };
@@ -44,41 +50,55 @@ pub(super) struct Entry {
     pub name: &'static str,
     pub text: &'static str,
     /// `None` if it must be compiled from its text.
-    pub steps: Option<&'static [Step]>,
+    pub built: Option<Built>,
 }
 
 /// A range of the file's text.
 #[derive(Clone, Copy)]
 pub(super) struct At(pub u32, pub u32);
 
-/// A statement.
-pub(super) enum Step {
-    /// The whole, and its path.
-    Include(At, At),
-    Table(At, List),
-    Anchor(At, &'static [Test], &'static [Step]),
-    /// Tools, and what each field of their input is.
-    Describe(List, &'static [(Option<Kind>, &'static str)]),
-    Rule(Rule),
-}
-
-pub(super) struct Rule {
-    pub tests: &'static [Test],
-    pub label: Option<At>,
-    /// It, or an anchor around it, asks what would be lost.
-    pub is_about_loss: bool,
-    /// Its place in [`ROWS`], which are as `include "std:default"` makes them at the top of a policy.
+/// One file. All is numbered as under `include "std:default"` at the top of a policy.
+///
+/// Its includes stand first, and each of its tables is made by one statement, above every use.
+pub(super) struct Built {
+    /// Among the policy's files.
     pub number: usize,
+    /// The name, the whole statement, and its path.
+    pub includes: &'static [(&'static str, At, At)],
+    /// Their names. None is inside another.
+    pub anchors: &'static [At],
+    pub tables: &'static [Named],
+    pub described: &'static [Tools],
+    /// Those of [`TAGS`] that it names, in order.
+    pub tags: &'static [usize],
+    /// Its parts of [`CONDITIONS`] and [`ROWS`].
+    pub conditions: Range<usize>,
+    pub rows: Range<usize>,
+    pub viewers: &'static [Viewer],
+    /// Some condition is `harmless`.
+    pub asks_for_harm: bool,
+    /// `<std.build-output>` is defined above its rules.
+    pub sees_build_output: bool,
 }
 
-/// A policy may have added to the tables, so they are looked up as it is compiled.
-pub(super) struct Test {
-    pub condition: Condition,
-    /// Names, each with which of the condition's lists it is in.
-    pub tables: &'static [(usize, At)],
+/// A table, and where the file names it.
+#[derive(Clone, Copy)]
+pub(super) struct Named(pub &'static SharedTable, pub At);
+
+/// A condition that names tables, to which a policy may have added.
+pub(super) struct Viewer {
+    /// Among the file's conditions.
+    pub place: usize,
+    /// Those of its rule.
+    pub kinds: Kinds,
+    /// Each with which of the condition's lists it is in.
+    pub names: &'static [(usize, Named)],
 }
 
-pub(super) struct List {
+/// A `describe tool`.
+pub(super) struct Tools {
     pub own: &'static [Pattern],
-    pub tables: &'static [At],
+    pub tables: &'static [Named],
+    /// What each field of their input is.
+    pub fields: &'static [(Option<Kind>, &'static str)],
 }

@@ -1,11 +1,11 @@
-//! Joins a built-in file to a policy. Its rows, conditions and patterns stay where they lie. One is
+//! Joins a built-in file to a policy. Its rows, conditions and tables stay where they lie. One is
 //! copied only if the policy changes it: a view of a table, or the number of a tag or condition.
 
 use std::ops::Range;
 
 use super::{
     Compiler, File,
-    library::{self, At, List, Rule, Step, Test},
+    library::{self, At, Built, Named, Tools, Viewer},
     usage::Use,
 };
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     pattern::{Parts, Patterns},
     shared::Shared,
     syntax::ast::{Include, Literal, Quoting},
-    table::{Check, Condition, Kinds, Row},
+    table::{Check, Condition, Row},
 };
 
 impl File {
@@ -24,134 +24,148 @@ impl File {
 }
 
 impl Compiler<'_> {
-    pub(super) fn link(&mut self, file: &File, steps: &'static [Step]) {
-        // Growing by steps would touch twice the memory. The rest is for the policy's own rules.
+    pub(super) fn link(&mut self, file: &File, built: &'static Built) {
+        // Growing by steps would touch twice the memory. The rest is for the policy's own.
         if file.source.name == "std:default" {
-            self.table.rows.reserve(library::RULES.len() + 32);
-            self.table.conditions.reserve(library::CONDITIONS + 64);
+            self.table.rows.reserve(library::ROWS.len() + 32);
+            self.table.conditions.reserve(library::CONDITIONS.len() + 64);
             self.scope.tags.reserve(library::TAGS.len() + 8);
-            self.scope.labels.reserve(library::RULES.len() / 6);
             self.table.tags.reserve(library::TAGS.len() + 8);
-            self.tables.reserve(library::RULES.len() / 8);
+            self.tables.reserve(library::TABLES.len() + 8);
         }
-        for step in steps {
-            match step {
-                Step::Rule(rule) => self.link_rule(file, rule),
-                Step::Include(whole, path) => {
-                    let path = Literal { span: file.span(*path), quoting: Quoting::Double };
-                    self.include(file, &Include { span: file.span(*whole), optional: false, path });
-                }
-                Step::Table(name, list) => {
-                    let members = self.link_list(file, list);
-                    self.add_members(file, file.span(*name), members);
-                }
-                Step::Anchor(name, tests, steps) if self.may_nest(file.span(*name)) => {
-                    let conditions = self.link_tests(file, tests, Kinds::ALL);
-                    self.scope.anchors.push(conditions);
-                    self.link(file, steps);
-                    self.scope.anchors.pop();
-                }
-                Step::Anchor(..) => {}
-                Step::Describe(tools, fields) => {
-                    let target = self.link_list(file, tools);
-                    let effect = |&(kind, path): &(_, &str)| Described {
-                        kind,
-                        place: Place::Input(path.into()),
-                    };
-                    let (effects, untrusted) =
-                        (fields.iter().map(effect).collect(), self.scope.untrusted);
-                    let description =
-                        Description { is_tool: true, target, effects, untrusted, is_std: true };
-                    self.described.push(description);
-                }
-            }
+        for &(name, whole, path) in built.includes {
+            let path = Literal { span: file.span(path), quoting: Quoting::Double };
+            self.include(file, name, &Include { span: file.span(whole), optional: false, path });
         }
-    }
-
-    fn link_rule(&mut self, file: &File, rule: &Rule) {
-        let rows = if self.scope.untrusted { &library::UNTRUSTED_ROWS } else { &library::ROWS };
-        let built = &rows[rule.number];
-        let own = self.link_tests(file, rule.tests, built.kinds);
-        if let Some(label) = rule.label {
-            self.claim_label(file, file.span(label));
+        for &anchor in built.anchors {
+            self.may_nest(file.span(anchor));
         }
-        let mut tags = built.tags.clone();
-        for (place, &tag) in built.tags.iter().enumerate() {
-            if let Some(number) = self.renumbered(tag) {
-                tags.to_mut()[place] = number;
-            }
+        for &Named(table, at) in built.tables {
+            self.tables.adopt(table);
+            self.add_members(file, &table.name, file.span(at), Patterns::BuiltIn(table.built_in));
         }
-        let ranges = built.conditions.iter().map(|it| it.start as usize..it.end as usize);
-        let is_as_built = built.head.file() == file.number
-            && !self.scope.has_renumbered_tags
-            && ranges.eq(self.scope.anchors.iter().chain([&own]).cloned());
-        let row = if is_as_built && rule.is_about_loss {
-            Row { build_output: Some(self.tables.build_output()), ..built.clone() }.into()
-        } else if is_as_built {
-            Shared::BuiltIn(built)
-        } else {
-            let &Row { verdict, quick, log, grant, kinds, programs, .. } = built;
-            let head = Span::new(file.number, built.head.range());
-            let plain = self.plain_row(file, own, built.rule.clone(), head);
-            Row { verdict, quick, log, grant, kinds, tags, programs, ..plain }.into()
-        };
-        self.table.rows.push(row);
-    }
-
-    fn link_tests(&mut self, file: &File, tests: &'static [Test], kinds: Kinds) -> Range<usize> {
+        for tools in built.described {
+            self.link_description(file, tools);
+        }
+        let mut keeps_tags = true;
+        for &tag in built.tags {
+            keeps_tags &= self.number_of(tag) == tag;
+        }
         let first = self.table.conditions.len();
-        for test in tests {
-            let built = &test.condition;
-            let condition = match built.check {
-                Check::Tagged(tag) => self.renumbered(tag).map_or(Shared::BuiltIn(built), |tag| {
-                    Condition { check: Check::Tagged(tag), ..*built }.into()
-                }),
-                _ if test.tables.is_empty() => Shared::BuiltIn(built),
-                _ => self.with_tables(file, test, kinds).into(),
-            };
-            self.table.conditions.push(condition);
-        }
-        first..self.table.conditions.len()
+        self.link_conditions(file, built, keeps_tags);
+        self.link_rows(file, built, first, keeps_tags);
     }
 
+    fn link_description(&mut self, file: &File, tools: &Tools) {
+        let mut target = Patterns::BuiltIn(tools.own);
+        for &Named(table, at) in tools.tables {
+            target.change(|it| self.view_table(file, &table.name, file.span(at), Use::TEXT, it));
+        }
+        let effect =
+            |&(kind, path): &(_, &str)| Described { kind, place: Place::Input(path.into()) };
+        let (effects, untrusted) =
+            (tools.fields.iter().map(effect).collect(), self.scope.untrusted);
+        self.described.push(Description {
+            is_tool: true,
+            target,
+            effects,
+            untrusted,
+            is_std: true,
+        });
+    }
+
+    fn link_conditions(&mut self, file: &File, built: &Built, keeps_tags: bool) {
+        let (first, own) =
+            (self.table.conditions.len(), &library::CONDITIONS[built.conditions.clone()]);
+        self.table.conditions.extend(own.iter().map(Shared::BuiltIn));
+        self.table.asks_for_harm |= built.asks_for_harm;
+        for viewer in built.viewers {
+            let mut names = viewer.names.iter();
+            if !names.all(|&(_, Named(table, at))| self.tables.use_as_built(table, file.span(at))) {
+                let condition = self.with_tables(file, &own[viewer.place], viewer);
+                self.table.conditions[first + viewer.place] = condition.into();
+            }
+        }
+        for (place, condition) in own.iter().enumerate().take_while(|_| !keeps_tags) {
+            if let Check::Tagged(tag) = condition.check {
+                let check = Check::Tagged(self.number_of(tag));
+                self.table.conditions[first + place] = Condition { check, ..*condition }.into();
+            }
+        }
+    }
+
+    /// `built`, with its tables as they stand in this policy.
     #[inline(never)]
-    fn with_tables(&mut self, file: &File, test: &Test, kinds: Kinds) -> Condition {
-        let mut condition = test.condition.clone();
-        for &(list, name) in test.tables {
-            let used = match condition.check {
-                Check::Subject(_) => Use::subject(kinds),
+    fn with_tables(&mut self, file: &File, built: &Condition, viewer: &Viewer) -> Condition {
+        let mut condition = built.clone();
+        for (list, patterns) in condition.check.patterns_mut().enumerate() {
+            let used = match built.check {
+                Check::Subject(_) => Use::subject(viewer.kinds),
                 Check::Field(field, _) => Use::field(field),
                 Check::Keyed(keyed, ..) if list == 0 => Use::key(keyed),
                 _ => Use::TEXT,
             };
-            if let Some(patterns) = condition.check.patterns_mut().nth(list) {
-                patterns.change(|parts| self.view_table(file, file.span(name), used, parts));
+            let mut parts = Parts { tables: Default::default(), ..patterns.clone().into_parts() };
+            for &(_, Named(table, at)) in viewer.names.iter().filter(|(it, _)| *it == list) {
+                self.view_table(file, &table.name, file.span(at), used, &mut parts);
             }
+            *patterns = parts.into();
         }
         condition
     }
 
-    /// The number that the library's `tag` has in this policy, if that is another.
-    #[inline]
-    fn renumbered(&mut self, tag: usize) -> Option<usize> {
-        if tag < self.scope.tags_as_built {
-            return None;
+    /// `first` is the number that the file's first condition has in this policy.
+    fn link_rows(&mut self, file: &File, built: &Built, first: usize, keeps_tags: bool) {
+        let rows = if self.scope.untrusted { &library::UNTRUSTED_ROWS } else { &library::ROWS };
+        let stays = keeps_tags
+            && file.number == built.number
+            && first == built.conditions.start
+            && self.scope.anchors.is_empty();
+        let keeps_output = self.tables.has_build_output_as_built(built.sees_build_output);
+        let moved = |range: &Range<u32>| {
+            let start = first + range.start as usize - built.conditions.start;
+            start..start + range.len()
+        };
+        for row in &rows[built.rows.clone()] {
+            let row = match stays && (keeps_output || row.build_output.is_none()) {
+                true => Shared::BuiltIn(row),
+                false => self.placed(file, row, row.conditions.iter().map(moved)).into(),
+            };
+            self.table.rows.push(row);
         }
-        let number = Some(self.tag(library::TAGS[tag])).filter(|number| *number != tag);
-        self.scope.tags_as_built +=
-            usize::from(number.is_none() && tag == self.scope.tags_as_built);
-        self.scope.has_renumbered_tags |= number.is_some();
-        number
     }
 
-    fn link_list(&mut self, file: &File, &List { own, tables }: &List) -> Patterns {
-        if tables.is_empty() {
-            return Patterns::BuiltIn(own);
+    /// `built`, as it is in this policy, where its conditions have these numbers.
+    #[inline(never)]
+    fn placed(
+        &mut self,
+        file: &File,
+        built: &Row,
+        mut conditions: impl DoubleEndedIterator<Item = Range<usize>>,
+    ) -> Row {
+        let mut tags = built.tags.clone();
+        for (place, &tag) in built.tags.iter().enumerate() {
+            let number = self.number_of(tag);
+            if number != tag {
+                tags.to_mut()[place] = number;
+            }
         }
-        let mut parts = Parts { own: own.into(), ..Parts::default() };
-        for name in tables {
-            self.view_table(file, file.span(*name), Use::TEXT, &mut parts);
+        let (own, depth) = (conditions.next_back().unwrap_or_default(), self.scope.anchors.len());
+        self.scope.anchors.extend(conditions);
+        let head = Span::new(file.number, built.head.range());
+        let plain = self.plain_row(file, own, built.rule.clone(), head);
+        self.scope.anchors.truncate(depth);
+        let &Row { verdict, quick, log, grant, kinds, programs, .. } = built;
+        Row { verdict, quick, log, grant, kinds, tags, programs, ..plain }
+    }
+
+    /// The number that the library's `tag` has in this policy.
+    fn number_of(&mut self, tag: usize) -> usize {
+        if tag < self.scope.tags_as_built {
+            return tag;
         }
-        parts.into()
+        let number = self.tag(&library::TAGS[tag]);
+        self.scope.tags_as_built += usize::from(number == tag && tag == self.scope.tags_as_built);
+        number
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     diagnostic::Span,
     pattern::Pattern,
     syntax::ast::{self, ClauseBody, ClauseName},
-    table::{Check, Condition, CounterUpdate, Kinds, Row, Until},
+    table::{Check, Condition, CounterUpdate, Kinds, Property, Row, Until},
     text::Text,
     verdict::Verdict,
 };
@@ -142,7 +142,10 @@ impl Compiler<'_> {
                     value.as_ref().map(|value| self.patterns(file, value, Use::TEXT).into()),
                 )
             }
-            ast::Check::Property(property) => Check::Property(*property),
+            ast::Check::Property(property) => {
+                self.table.asks_for_harm |= *property == Property::Harmless;
+                Check::Property(*property)
+            }
             ast::Check::Tagged(name) => Check::Tagged(self.tag(file.text(*name))),
             ast::Check::Seen(name, least) => Check::Seen(self.counter(file.text(*name)), *least),
         };

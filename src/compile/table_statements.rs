@@ -19,11 +19,11 @@ impl Compiler<'_> {
             }
             ast::Members::List(list) => self.patterns(file, list, Use::TEXT),
         };
-        self.add_members(file, statement.name, members);
+        self.add_members(file, file.text(statement.name), statement.name, members);
     }
 
-    /// `at` is the table's name.
-    pub(super) fn add_members(&mut self, file: &File, at: Span, members: Patterns) {
+    /// `at` is where its `name` stands.
+    pub(super) fn add_members(&mut self, file: &File, name: &str, at: Span, members: Patterns) {
         let holds_own_files = members.tables().iter().any(|view| self.tables.is_own_files(view));
         let added = self.flatten(members);
         let had_room = self.tables.total <= limits::TABLE_MEMBERS;
@@ -32,29 +32,29 @@ impl Compiler<'_> {
             let message = format!("the tables pass the limit of {} members", limits::TABLE_MEMBERS);
             self.errors.push(Diagnostic::error("too-big", message).label(at, "with this one"));
         }
-        let name = file.text(at);
         if self.scope.is_project && !file.is_std && name.starts_with("<std.") {
             self.scope.additions.push((name.into(), added.to_vec()));
         }
         let table = self.tables.define(name);
         table.holds_own_files |= holds_own_files;
-        table.site.additions.push(at);
-        if table.members.is_empty() {
-            table.members = added
-        } else {
-            table.members.to_mut().extend_from_slice(&added)
-        }
+        table.add(at, added);
     }
 
-    /// Adds the table that `name` spells to `patterns`, as it stands now.
-    pub(super) fn view_table(&mut self, file: &File, name: Span, used: Use, patterns: &mut Parts) {
-        let text = file.text(name);
+    /// Adds to `patterns` the table that is called `text` at `name`, as it stands now.
+    pub(super) fn view_table(
+        &mut self,
+        file: &File,
+        text: &str,
+        name: Span,
+        used: Use,
+        patterns: &mut Parts,
+    ) {
         if text != SELF && !self.tables.in_scope.contains_key(text) {
             return self.unknown_table(text, name);
         }
         let own_files = self.tables.own_files.clone();
         let table = self.tables.define(text);
-        (table.site.seen, table.site.last_use) = (Some(table.site.additions.len()), Some(name));
+        table.note_use(name);
         for way in used.ways() {
             let unchecked = &table.members[table.checked[way as usize]..];
             // How the library uses its own patterns is checked by its tests.
@@ -64,12 +64,10 @@ impl Compiler<'_> {
             table.checked[way as usize] = table.members.len();
         }
         if table.holds_own_files {
-            patterns.tables.push(TableView { table: own_files, len: usize::MAX });
+            patterns.tables.to_mut().push(TableView { table: own_files, len: usize::MAX });
         }
         if !table.members.is_empty() || !table.holds_own_files {
-            patterns
-                .tables
-                .push(TableView { table: table.shared.clone(), len: table.members.len() });
+            patterns.tables.to_mut().push(table.view());
         }
     }
 

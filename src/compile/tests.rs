@@ -24,22 +24,28 @@ const USER: &str = r#"
     include "std:read-only"
     except std.delete-source delete "./scratch/**"
     block write <std.secrets> tagged std.secret
+    table <std.self> { "./guard/**" }
 "#;
 const PROJECT: &str = r#"
     table <std.build-output> { "./out/**" }
     except std.read-secret read "./.env.test"
     anchor mine agent "main" { include "std:git" }
     include "std:default"
+    table <std.secrets> { "./late/**" }
+    table <std.build-output> { "./late/**" }
+    block write <std.secrets> unrecoverable
 "#;
 const DEFAULT: &str = r#"include "std:default""#;
 /// Each but the first moves some number that the library was built with.
-const ABOVE: [&str; 6] = [
+const ABOVE: [&str; 8] = [
     "",
     "match all tag mine",
     "match all tag std.secret",
     r#"except std.force-push exec "git push" arg "topic/*""#,
     r#"table <mine> file "/list""#,
     r#"anchor mine { include "std:self" }"#,
+    r#"include "std:delete""#,
+    "include \"std:secrets\"\ntable <std.secrets> { \"./between/**\" }",
 ];
 
 fn workspace() -> Workspace {
@@ -89,20 +95,23 @@ fn dump(Compiled { sources, table, described, outline }: &Compiled) -> Vec<Strin
     let description = |it: &Description| {
         format!("{} {:?}", list(&it.target), (&it.effects, it.is_tool, it.untrusted, it.is_std))
     };
+    let mut tables: Vec<_> = outline.tables.iter().collect();
+    tables.sort_by_key(|table| &table.name);
     [
         table.all_rows().map(row).collect(),
         table.conditions.iter().map(|it| condition(it)).collect(),
         described.iter().map(description).collect(),
         outline.sites(sources, table).iter().map(|it| format!("{:?}", it.syntax.span)).collect(),
         each(&table.tags),
-        each(&outline.tables),
+        each(&[table.asks_for_harm]),
+        each(&tables),
     ]
     .concat()
 }
 
 #[test]
 fn the_built_in_form_makes_the_table_that_the_text_does() {
-    assert!(library::ENTRIES.iter().all(|entry| entry.steps.is_some()));
+    assert!(library::ENTRIES.iter().all(|entry| entry.built.is_some()));
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("policies/std");
     assert_eq!(fs::read_dir(folder).unwrap().count(), library::ENTRIES.len());
     let alone = library::names().map(|name| (format!("include {name:?}"), ""));
@@ -125,7 +134,7 @@ fn most_of_the_library_is_used_where_it_lies() {
     for (user, project) in [(DEFAULT, ""), ("", DEFAULT)] {
         let [table, _] = both(user, project).map(|it| it.unwrap().table);
         let shares = [share(&table.rows), share(&table.conditions)];
-        assert!(shares.iter().all(|percent| *percent >= 80), "{shares:?}");
+        assert!(shares.iter().all(|percent| *percent >= 99), "{shares:?}");
     }
 }
 
@@ -137,6 +146,21 @@ fn faults_that_point_into_the_library_read_alike() {
         "include \"std:default\"\nexcept std.force-push",
     ] {
         let [built_in, text] = both(user, "").map(|it| it.unwrap_err().render(false));
+        assert_eq!(built_in, text);
+    }
+}
+
+#[test]
+fn a_copy_of_a_standard_file_cannot_stand_beside_it() {
+    let files = Files::new().file("/git.pf", include_str!("../../policies/std/git.pf"));
+    for [first, second] in [["/git.pf", "std:git"], ["std:git", "/git.pf"]] {
+        let text = format!("include {first:?}\ninclude {second:?}");
+        let [built_in, text] = [false, true].map(|reads_library| {
+            let roots = vec![Root::Text { name: "user.pf".into(), text: text.clone() }];
+            let inputs = Inputs { roots, host: Some(&files), reads_library, ..Inputs::default() };
+            compile(inputs).unwrap_err().iter().map(ToString::to_string).collect::<Vec<_>>()
+        });
+        assert!(built_in[0].contains("two rules are labelled `std."), "{built_in:?}");
         assert_eq!(built_in, text);
     }
 }

@@ -13,7 +13,9 @@ impl Compiler<'_> {
         let mut patterns = Parts { own: Vec::with_capacity(literals).into(), ..Parts::default() };
         for item in &value.items {
             match *item {
-                Item::Table(name) => self.view_table(file, name, used, &mut patterns),
+                Item::Table(name) => {
+                    self.view_table(file, file.text(name), name, used, &mut patterns)
+                }
                 Item::Literal(literal) => {
                     patterns.own.to_mut().push(self.pattern(file, literal, used))
                 }

@@ -83,8 +83,10 @@ struct Contents {
 impl Source {
     pub fn new(name: &str, text: impl Into<Cow<'static, str>>) -> Self {
         let mut text = text.into();
-        // A byte order mark would shift the first line's carets.
-        if let Some(rest) = text.strip_prefix('\u{feff}') {
+        // A byte order mark would shift the first line's carets. Built-in text has none, and is not paged in.
+        if let Cow::Owned(own) = &text
+            && let Some(rest) = own.strip_prefix('\u{feff}')
+        {
             text = Cow::Owned(rest.to_owned());
         }
         let contents = Arc::new(Contents { text, lines: OnceLock::new() });

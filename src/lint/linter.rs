@@ -131,10 +131,8 @@ impl<'a> Linter<'a> {
         let lists = self.table.conditions.iter().flat_map(|condition| condition.check.patterns());
         let mut tables = FxHashSet::default();
         for list in lists {
-            let views = list
-                .tables()
-                .iter()
-                .filter(|view| tables.insert(std::sync::Arc::as_ptr(&view.table)));
+            let views =
+                list.tables().iter().filter(|view| tables.insert(std::ptr::from_ref(&*view.table)));
             let members = views.flat_map(|view| view.table.all());
             for pattern in list.own().iter().chain(members).filter(|pattern| !pattern.builds()) {
                 self.report(

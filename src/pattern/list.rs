@@ -1,15 +1,9 @@
 //! The value of a condition: its own patterns, and views of the tables that it names.
 
-use std::{
-    borrow::Cow,
-    fmt,
-    sync::{Arc, OnceLock},
-};
-
-use smallvec::SmallVec;
+use std::{borrow::Cow, fmt, sync::OnceLock};
 
 use super::{Folders, Pattern, lead::Lead};
-use crate::{action::Command, text::Text};
+use crate::{action::Command, shared::Shared, text::Text};
 
 /// The standard library's are used where they lie.
 pub(crate) type Members = Cow<'static, [Pattern]>;
@@ -21,18 +15,24 @@ pub(crate) struct SharedTable {
     pub name: Text,
     /// Set when the whole policy has been read.
     pub members: OnceLock<Members>,
+    /// In their place, those of a standard table to which the policy has added nothing.
+    pub built_in: &'static [Pattern],
 }
 
 impl SharedTable {
+    pub const fn new(name: Text, built_in: &'static [Pattern]) -> Self {
+        Self { name, members: OnceLock::new(), built_in }
+    }
+
     pub fn all(&self) -> &[Pattern] {
-        self.members.get().map_or(&[], Cow::as_ref)
+        self.members.get().map_or(self.built_in, Cow::as_ref)
     }
 }
 
 /// A table as it stood on one line. Tables only grow, so that is a prefix.
 #[derive(Clone, Debug)]
 pub(crate) struct TableView {
-    pub table: Arc<SharedTable>,
+    pub table: Shared<SharedTable>,
     pub len: usize,
 }
 
@@ -47,23 +47,22 @@ impl TableView {
 #[derive(Clone, Debug)]
 pub(crate) enum Patterns {
     BuiltIn(&'static [Pattern]),
-    Made(Box<Parts>),
+    Made(Shared<Parts>),
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Parts {
     pub own: Members,
-    pub tables: SmallVec<[TableView; 1]>,
+    pub tables: Cow<'static, [TableView]>,
 }
 
 impl Parts {
     fn move_into(&mut self, folder: &str, are_commands: bool) {
         let is_relative = |pattern: &Pattern| pattern.moved_into(folder, are_commands).is_some();
         // A table keeps its name if nothing in it changes.
-        let (moved, kept): (SmallVec<[_; 1]>, _) = std::mem::take(&mut self.tables)
-            .into_iter()
-            .partition(|view| view.members().iter().any(is_relative));
-        self.tables = kept;
+        let (moved, kept): (Vec<_>, Vec<_>) =
+            self.tables.iter().cloned().partition(|view| view.members().iter().any(is_relative));
+        self.tables = kept.into();
         self.own.to_mut().extend(moved.iter().flat_map(TableView::members).cloned());
         for pattern in self.own.to_mut() {
             if let Some(moved) = pattern.moved_into(folder, are_commands) {
@@ -75,7 +74,7 @@ impl Parts {
 
 impl From<Parts> for Patterns {
     fn from(parts: Parts) -> Self {
-        Self::Made(Box::new(parts))
+        Self::Made(parts.into())
     }
 }
 
@@ -102,13 +101,13 @@ impl Patterns {
     pub fn into_parts(self) -> Parts {
         match self {
             Self::BuiltIn(own) => Parts { own: own.into(), ..Parts::default() },
-            Self::Made(parts) => *parts,
+            Self::Made(parts) => parts.into_owned(),
         }
     }
 
     pub fn change(&mut self, change: impl FnOnce(&mut Parts)) {
         match self {
-            Self::Made(parts) => change(parts),
+            Self::Made(parts) => change(parts.to_mut()),
             Self::BuiltIn(own) => {
                 let mut parts = Parts { own: Cow::Borrowed(own), ..Parts::default() };
                 change(&mut parts);

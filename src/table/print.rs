@@ -1,6 +1,6 @@
 //! The table as `policy table` prints it: a row a rule, then the members of each named table.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, ptr};
 
 use super::{Check, Condition, Exception, Kinds, Row, Table};
 use crate::pattern::{Pattern, Patterns, SharedTable};
@@ -100,19 +100,10 @@ impl Table {
 
     /// Each once, in the order of first use.
     fn named_tables(&self) -> Vec<&SharedTable> {
-        let values = self.conditions.iter().flat_map(|condition| -> [Option<&Patterns>; 2] {
-            match &condition.check {
-                Check::Subject(patterns) | Check::Field(_, patterns) => [Some(patterns), None],
-                Check::Keyed(_, key, value) => [Some(key), value.as_deref()],
-                _ => [None, None],
-            }
-        });
+        let lists = self.conditions.iter().flat_map(|condition| condition.check.patterns());
+        let tables = lists.flat_map(Patterns::tables).map(|view| &*view.table);
         let mut seen = std::collections::HashSet::new();
-        let views = values.flatten().flat_map(|patterns| patterns.tables());
-        views
-            .filter(|view| seen.insert(Arc::as_ptr(&view.table)))
-            .map(|view| &*view.table)
-            .collect()
+        tables.filter(|&table| seen.insert(ptr::from_ref(table))).collect()
     }
 }
 

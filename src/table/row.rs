@@ -39,7 +39,7 @@ pub(crate) struct Row {
     pub programs: u64,
     pub updates: Vec<CounterUpdate>,
     /// `<std.build-output>` as it stands on its line, if it asks what would be lost.
-    pub build_output: Option<Box<Patterns>>,
+    pub build_output: Option<Shared<Patterns>>,
     pub until: Option<Box<Until>>,
     /// The numbers of the table's exceptions to it, in order.
     pub exceptions: Vec<usize>,

@@ -42,8 +42,6 @@ impl Table {
     /// Call it once every row and table member is in place.
     pub fn finish(&mut self) {
         self.scans_left = 12.into();
-        let mut checks = self.conditions.iter().map(|condition| &condition.check);
-        self.asks_for_harm = checks.any(|it| matches!(it, Check::Property(Property::Harmless)));
         if self.rows.iter().any(|row| row.grant && !row.is_std) {
             self.mark_rows_that_name_commands();
         }
