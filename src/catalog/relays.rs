@@ -93,6 +93,7 @@ fn matches_only_names(pattern: &str) -> bool {
 }
 
 /// Whether a sed script such as `s/=.*/=***/` takes the value off every line.
+#[inline(never)]
 fn masks_values(script: &str) -> bool {
     let mut chars = script.chars();
     let (Some('s'), Some(delimiter)) = (chars.next(), chars.next()) else { return false };

@@ -77,6 +77,7 @@ impl Compiler<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn day(&mut self, file: &File, date: ast::Literal) -> Option<Day> {
         let day = Day::parse(&date.value(file.source.text()));
         if day.is_none() {
@@ -108,6 +109,7 @@ impl Compiler<'_> {
         self.errors.push(error.label(least.span, ""));
     }
 
+    #[inline(never)]
     pub(super) fn claim_label(&mut self, file: &File, name: Span) {
         let label = file.text(name);
         if let (Some(rest), false) = (label.strip_prefix("std."), file.is_std) {
@@ -125,6 +127,7 @@ impl Compiler<'_> {
     }
 
     /// Only a copy of a standard file can have the label of a built-in rule.
+    #[inline(never)]
     pub(super) fn check_built_in_labels(&mut self) {
         if !self.scope.labels.keys().any(|label| label.starts_with("std.")) {
             return;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Outline,
-    files::{Loader, Target},
+    files::{Identity, Loader, Target},
     library,
     tables::Tables,
     usage::Use,
@@ -132,8 +132,8 @@ pub(super) struct Scope {
     /// How many of the first standard tags have the numbers that the library was built with.
     pub tags_as_built: usize,
     /// The identity of each file read so far, and of those still open, outermost first.
-    pub included: Vec<PathBuf>,
-    pub open: Vec<(PathBuf, Text)>,
+    pub included: Vec<Identity>,
+    pub open: Vec<(Identity, Text)>,
     /// The conditions of the enclosing anchors.
     pub anchors: Vec<Range<usize>>,
     /// The first of [`Outline::required`] that belongs to this scope.
@@ -245,7 +245,7 @@ impl Compiler<'_> {
     pub(super) fn include(&mut self, file: &File, path: &str, include: &ast::Include) {
         let target = self.loader.target(path.as_ref(), Some(file.number));
         // Identities are normalised, and comparing paths name by name is slow.
-        let is_target = |identity: &PathBuf| identity.as_os_str() == target.identity.as_os_str();
+        let is_target = |identity: &Identity| identity.as_os_str() == target.identity.as_os_str();
         if let Some(start) = self.scope.open.iter().position(|(identity, _)| is_target(identity)) {
             let names = self.scope.open[start..]
                 .iter()

@@ -8,6 +8,7 @@ use crate::{
 };
 
 impl Compiler<'_> {
+    #[inline(never)]
     pub(super) fn describe(&mut self, file: &File, describe: &Describe) {
         let target = self.patterns(
             file,

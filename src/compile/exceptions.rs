@@ -10,6 +10,7 @@ use crate::{
 };
 
 impl Compiler<'_> {
+    #[inline(never)]
     pub(super) fn except(&mut self, file: &File, except: ast::Except) {
         for clause in &except.rule.clauses {
             if let ClauseName::Tag
@@ -67,6 +68,7 @@ impl Compiler<'_> {
             .collect()
     }
 
+    #[inline(never)]
     fn unknown_label(&self, name: &str, label: Span) -> Diagnostic {
         let known = self.scope.rows.clone().filter_map(|row| self.table.rows[row].rule.label());
         let has_standard = known.clone().any(|label| label.starts_with("std."));
@@ -95,6 +97,7 @@ impl Compiler<'_> {
     }
 }
 
+#[inline(never)]
 fn fault(exception: &Exception, rule: &Row, is_below: bool) -> Option<Diagnostic> {
     let (label, head) = (&exception.label, exception.row.head);
     let (error, remark) = match rule.verdict.filter(|verdict| *verdict > Verdict::Pass) {

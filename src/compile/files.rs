@@ -24,16 +24,21 @@ pub(super) struct Loader<'a> {
     /// Each source's path, which its includes start from.
     paths: Vec<PathBuf>,
     /// Every path that was or could have been read: creating an optional file changes the policy too.
-    sought: Vec<PathBuf>,
+    /// Each is as it was named, and with its links followed.
+    sought: Vec<[PathBuf; 2]>,
     bytes_read: usize,
 }
+
+pub(super) type Identity = Cow<'static, Path>;
 
 pub(super) struct Target {
     /// As shown to people.
     pub name: Text,
     /// The same for every spelling of one file.
-    pub identity: PathBuf,
+    pub identity: Identity,
     path: PathBuf,
+    /// Which file of the standard library it is.
+    entry: Option<usize>,
 }
 
 impl Target {
@@ -62,10 +67,18 @@ impl<'a> Loader<'a> {
         }
     }
 
+    pub fn reserve(&mut self, files: usize) {
+        self.sources.reserve(files);
+        self.paths.reserve(files);
+    }
+
     /// What `written` names, in source number `from` or at the top level.
     pub fn target(&mut self, written: &Path, from: Option<usize>) -> Target {
         if let Some(name) = written.to_str().filter(|name| name.starts_with("std:")) {
-            return Target { name: name.into(), identity: written.into(), path: written.into() };
+            let entry = library::names().position(|known| known == name);
+            let known = |entry: usize| Path::new(library::ENTRIES[entry].name).into();
+            let identity = entry.map_or_else(|| written.to_owned().into(), known);
+            return Target { name: name.into(), identity, path: PathBuf::new(), entry };
         }
         let home = self.workspace.as_ref().and_then(|workspace| workspace.home.as_deref());
         let path = match (
@@ -81,16 +94,16 @@ impl<'a> Loader<'a> {
             path.components().filter(|part| *part != std::path::Component::CurDir).collect();
         let placed = self.place(&path);
         let identity = self.real(&path).unwrap_or_else(|| placed.clone());
-        self.sought.extend([placed, identity.clone()]);
-        Target { name: self.shorten(&path), identity, path }
+        self.sought.push([placed, identity.clone()]);
+        Target { name: self.shorten(&path), identity: identity.into(), path, entry: None }
     }
 
     /// Adds a source, and returns its number. Without `text`, it is read.
     pub fn load(&mut self, target: &Target, text: Option<String>) -> Result<usize, Failure> {
         // A policy's own samples may look like credentials.
-        let is_policy = target.identity.extension().is_some_and(|ending| ending == "pf");
-        let may_be_secret = text.is_none() && !target.is_std() && !is_policy;
-        let entry = library::names().position(|name| text.is_none() && name == target.name);
+        let is_policy = || target.identity.extension().is_some_and(|ending| ending == "pf");
+        let may_be_secret = text.is_none() && !target.is_std() && !is_policy();
+        let entry = target.entry.filter(|_| text.is_none());
         let text = match text {
             Some(text) => Cow::Owned(text),
             None if target.is_std() => {
@@ -112,16 +125,18 @@ impl<'a> Loader<'a> {
 
     /// The members of `<std.self>`.
     pub fn own_files(&self, protected: &[PathBuf], with_sought: bool) -> Vec<Pattern> {
-        let trees =
-            protected.iter().flat_map(|tree| [Some(lexical(tree)), self.real(tree)]).flatten();
-        let trees = trees.map(|tree| format!("{}/**", pattern::escape(&path::absolute(&tree))));
-        let mut globs: Vec<_> = self
-            .sought
-            .iter()
-            .filter(|_| with_sought)
-            .map(|file| pattern::escape(&path::absolute(file)))
-            .chain(trees)
-            .collect();
+        let mut globs = Vec::new();
+        let mut add = |named: &Path, real: Option<&Path>, ending: &str| {
+            let other = real.filter(|real| real.as_os_str() != named.as_os_str());
+            let glob = |file| pattern::escape(&path::absolute(file)) + ending;
+            globs.extend([named].into_iter().chain(other).map(glob));
+        };
+        for [named, real] in self.sought.iter().filter(|_| with_sought) {
+            add(named, Some(real), "");
+        }
+        for tree in protected {
+            add(tree, self.real(tree).as_deref(), "/**");
+        }
         globs.sort();
         globs.dedup();
         globs.iter().map(|glob| Pattern::glob(glob, Span::default())).collect()

@@ -78,6 +78,7 @@ impl Compiler<'_> {
         }
     }
 
+    #[inline(never)]
     fn hand_up_additions(&mut self, scope: &Scope, open: &[usize]) {
         let moved = |members: &Vec<Pattern>| {
             let mut patterns = Patterns::of(members.clone());
@@ -118,6 +119,7 @@ impl Compiler<'_> {
         }
     }
 
+    #[inline(never)]
     fn hand_up_exceptions(&mut self, scope: &Scope, open: &[usize], scopes: &[Scope]) {
         for &(number, ..) in &scope.exceptions {
             for &target in open {

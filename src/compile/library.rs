@@ -43,7 +43,9 @@ pub fn text(name: &str) -> Option<&'static str> {
 
 /// Whether `text` is one of the library's files, which keeps its right to `std.` names on disk.
 pub(super) fn holds(text: &str) -> bool {
-    ENTRIES.iter().any(|entry| entry.text.lines().eq(text.lines()))
+    // Line ends aside, a copy is as long. The others' texts are then not paged in.
+    let may_be = |own: &str| own.len().abs_diff(text.len()) <= own.len() / 8;
+    ENTRIES.iter().any(|entry| may_be(entry.text) && entry.text.lines().eq(text.lines()))
 }
 
 pub(super) struct Entry {

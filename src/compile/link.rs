@@ -31,6 +31,8 @@ impl Compiler<'_> {
             self.table.conditions.reserve(library::CONDITIONS.len() + 64);
             self.scope.tags.reserve(library::TAGS.len() + 8);
             self.table.tags.reserve(library::TAGS.len() + 8);
+            self.loader.reserve(library::ENTRIES.len());
+            self.scope.included.reserve(library::ENTRIES.len());
             self.tables.reserve(library::TABLES.len() + 8);
         }
         for &(name, whole, path) in built.includes {

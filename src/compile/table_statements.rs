@@ -12,6 +12,7 @@ use crate::{
 };
 
 impl Compiler<'_> {
+    #[inline(never)]
     pub(super) fn add_to_table(&mut self, file: &File, statement: &ast::Table) {
         let members = match &statement.members {
             ast::Members::File { optional, path } => {

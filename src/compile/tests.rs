@@ -151,6 +151,15 @@ fn faults_that_point_into_the_library_read_alike() {
 }
 
 #[test]
+fn a_copy_of_a_standard_file_is_known_whatever_its_line_ends() {
+    for entry in &library::ENTRIES {
+        let lines: Vec<_> = entry.text.lines().collect();
+        assert!(["\n", "\r\n"].iter().all(|end| library::holds(&lines.join(end))));
+        assert!(!library::holds(&lines[1..].join("\n")));
+    }
+}
+
+#[test]
 fn a_copy_of_a_standard_file_cannot_stand_beside_it() {
     let files = Files::new().file("/git.pf", include_str!("../../policies/std/git.pf"));
     for [first, second] in [["/git.pf", "std:git"], ["std:git", "/git.pf"]] {

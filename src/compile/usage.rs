@@ -146,6 +146,7 @@ fn flag_conditions(option: &str) -> String {
     }
 }
 
+#[inline(never)]
 fn flag_fault(pattern: &Pattern) -> Option<Fault> {
     let text = pattern.text.as_str();
     if text.starts_with(|c: char| c.is_alphanumeric()) {
@@ -172,6 +173,7 @@ fn host_fault(pattern: &Pattern) -> Option<Fault> {
         .then(|| ("url-as-host", "`fetch` is followed by a host, not a URL", advice()))
 }
 
+#[inline(never)]
 fn cause_fault(pattern: &Pattern) -> Option<Fault> {
     if cause::ALL.iter().any(|cause| pattern.matches(cause)) {
         return None;

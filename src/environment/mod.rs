@@ -179,6 +179,7 @@ fn usual_policy(home: &Path) -> PathBuf {
 
 /// Whether `config_home` holds the user's only policy, in their home and outside the project.
 /// Ignoring it then would let an env file drop that policy just by agreeing with the shell.
+#[inline(never)]
 fn holds_only_policy(config_home: &Path, home: &Path, start: &Path) -> bool {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     if usual_policy(home).exists() || !config_home.join(POLICY).exists() {

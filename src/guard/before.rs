@@ -244,12 +244,14 @@ impl<'a> Cycle<'a> {
         }
     }
 
+    #[inline(never)]
     fn standing_approval(&self, decision: &Decision) -> Option<String> {
         let needs = || sameness::needs(&self.request.call, decision);
         standing::covering(self.guard.store().ok()?, &self.names().ok()?.session, needs).ok()?
     }
 
     /// An approval that cannot be read, or marked as spent, is no approval.
+    #[inline(never)]
     fn spend_approval(&self, subject: &str) -> Option<String> {
         let store = self.guard.store().ok().filter(|_| !self.request.is_review_only())?;
         approvals::spend(store, self.names().ok()?, subject, self.now).ok()?

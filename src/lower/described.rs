@@ -171,6 +171,7 @@ fn run_described(sink: &mut Sink<'_>, Found { words, argv, .. }: &Found, run: Op
 }
 
 /// The words for each line of `description`, whose target spells the first `named` operands.
+#[inline(never)]
 fn find_in_command(
     description: &Description,
     command: &Command,

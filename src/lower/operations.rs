@@ -53,22 +53,7 @@ fn perform(sink: &mut Sink<'_>, operation: &Operation) {
             let path = sink.tool_path(path);
             sink.file(&path, Access::new(Kind::Read, None));
         }
-        Operation::Search { path, globs } => {
-            let (path, globs): (_, Vec<_>) =
-                (sink.tool_path(path), globs.iter().map(String::as_str).collect());
-            // Every harness calls it so. Their options for case differ, so case is ignored.
-            let pattern = sink.call.input.get("pattern").and_then(|pattern| pattern.as_str());
-            let either_way = |text: &str| format!("(?i:{text}|{})", regex::escape(text));
-            let search = Search {
-                globs: &globs,
-                prints_lines: true,
-                pattern: pattern.map(either_way),
-                file_type: sink.call.input.get("type").and_then(|it| it.as_str()).map(Into::into),
-                obeys_ignores: sink.call.harness.is_some()
-                    && sink.call.input.get("no_ignore").is_none(),
-            };
-            sink.search(&path, &search, Access::new(Kind::Read, None).reaching(Reach::Tree));
-        }
+        Operation::Search { path, globs } => search(sink, path, globs),
         Operation::Write { path, content } => {
             let path = sink.tool_path(path);
             sink.write(&path, Stream::text(content.as_str(), Commands::new()), false, None);
@@ -101,6 +86,23 @@ fn perform(sink: &mut Sink<'_>, operation: &Operation) {
         }
         Operation::Use => {}
     }
+}
+
+#[inline(never)]
+fn search(sink: &mut Sink<'_>, path: &str, globs: &[String]) {
+    let (path, globs): (_, Vec<_>) =
+        (sink.tool_path(path), globs.iter().map(String::as_str).collect());
+    // Every harness calls it so. Their options for case differ, so case is ignored.
+    let pattern = sink.call.input.get("pattern").and_then(|pattern| pattern.as_str());
+    let either_way = |text: &str| format!("(?i:{text}|{})", regex::escape(text));
+    let search = Search {
+        globs: &globs,
+        prints_lines: true,
+        pattern: pattern.map(either_way),
+        file_type: sink.call.input.get("type").and_then(|it| it.as_str()).map(Into::into),
+        obeys_ignores: sink.call.harness.is_some() && sink.call.input.get("no_ignore").is_none(),
+    };
+    sink.search(&path, &search, Access::new(Kind::Read, None).reaching(Reach::Tree));
 }
 
 /// An edit is judged on whole lines where the file can be read, as it may add only part of one.

@@ -11,7 +11,14 @@ pub(super) const fn is_special(byte: u8) -> bool {
 
 /// A glob that matches `text` alone.
 pub(crate) fn escape(text: &str) -> String {
-    text.replace('[', "[[]").replace('*', "[*]").replace('?', "[?]")
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '[' | '*' | '?' => escaped.extend(['[', c, ']']),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
 }
 
 /// A pattern that matches `text` alone, as a policy would spell it.

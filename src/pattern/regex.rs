@@ -108,6 +108,7 @@ fn build(source: &str, is_busy: bool) -> Option<Regex> {
         .ok()
 }
 
+#[inline(never)]
 pub(super) fn check(source: &str) -> Result<(), Fault> {
     let mut parser = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build();
     let whole = |message| Fault { message, range: 0..source.len() };

@@ -1,8 +1,7 @@
 //! What all stored records share: one line of JSON each, a version, times, ids and digests.
 
 use std::{
-    fmt::{self, Write as _},
-    io,
+    fmt, io,
     str::FromStr,
     time::{Duration, SystemTime},
 };
@@ -140,10 +139,8 @@ impl Digest {
     }
 
     pub fn finish(self) -> String {
-        self.0.finalize().iter().take(16).fold(String::with_capacity(32), |mut hex, byte| {
-            let _ = write!(hex, "{byte:02x}");
-            hex
-        })
+        let first = self.0.finalize().first_chunk().copied().unwrap_or_default();
+        format!("{:032x}", u128::from_be_bytes(first))
     }
 }
 

@@ -10,6 +10,7 @@ use crate::{
     stakes::Change,
 };
 
+#[inline(never)]
 pub fn tar(sink: &mut Sink<'_>, run: &Run<'_>) {
     let mut operands = run.operands.as_slice();
     // The first word may be options with no dash, as in `tar czf`.
@@ -72,6 +73,7 @@ pub fn zip(sink: &mut Sink<'_>, run: &Run<'_>) {
     }
 }
 
+#[inline(never)]
 pub fn unzip(sink: &mut Sink<'_>, run: &Run<'_>) {
     let prints = sink.has_flag(run, "-p") || sink.has_flag(run, "-c");
     sink.isolated(|sink| {
@@ -86,6 +88,7 @@ pub fn unzip(sink: &mut Sink<'_>, run: &Run<'_>) {
 }
 
 /// gzip and its kin take each file away, and leave it under another name.
+#[inline(never)]
 pub fn compress(sink: &mut Sink<'_>, run: &Run<'_>) {
     let is_zstd = run.invocation.words.first().is_some_and(|name| name.text.ends_with("zstd"));
     let keeps = sink.has_flag(run, "--keep") || sink.has_flag(run, "--stdout");

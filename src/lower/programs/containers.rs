@@ -17,6 +17,7 @@ struct Mount {
     inside: Text,
 }
 
+#[inline(never)]
 pub fn container(sink: &mut Sink<'_>, run: &Run<'_>) -> Outcome {
     let first = sink.effects().actions.len();
     let words: Vec<_> = entry_point(sink, run).into_iter().chain(run.rest.to_vec()).collect();

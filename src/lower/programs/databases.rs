@@ -56,6 +56,7 @@ fn shell_escapes(sink: &mut Sink<'_>, text: &Arg, run: &Run<'_>) {
 }
 
 /// Each line of its input is a command, as if those words had been given to it.
+#[inline(never)]
 pub fn redis(sink: &mut Sink<'_>, run: &Run<'_>) {
     let (input, words) = (run.invocation.input, run.invocation.words);
     let Some(name) = words.first().filter(|_| run.operands.is_empty() && input.has_text()) else {

@@ -229,6 +229,7 @@ fn set_arguments(sink: &mut Sink<'_>, run: &Run<'_>, operands: usize, tests: &[A
     }
 }
 
+#[inline(never)]
 pub fn fd(sink: &mut Sink<'_>, run: &Run<'_>) -> Stream {
     let is_exec =
         |word: &Arg| matches!(word.text.as_str(), "-x" | "-X" | "--exec" | "--exec-batch");
@@ -295,6 +296,7 @@ pub fn xargs(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
 }
 
 /// GNU parallel gives its command to a shell, so that may be one quoted word, or each item.
+#[inline(never)]
 pub fn parallel(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
     let (command, listed) = run
         .rest

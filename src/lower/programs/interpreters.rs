@@ -66,6 +66,7 @@ pub fn interpreter(sink: &mut Sink<'_>, notation: Notation, run: &Run<'_>) -> Op
 }
 
 /// `su`, `sudo -s` and `sudo -i` start a shell if they are given no command.
+#[inline(never)]
 pub fn login(sink: &mut Sink<'_>, run: &Run<'_>) -> Option<Outcome> {
     let input = run.invocation.input;
     // Without `-u`, runuser takes the words that su does.
@@ -115,6 +116,7 @@ pub fn run_module(sink: &mut Sink<'_>, module: &Arg, notation: Notation, run: &R
     })
 }
 
+#[inline(never)]
 pub fn runner(sink: &mut Sink<'_>, notation: Notation, run: &Run<'_>) -> Option<Outcome> {
     let extension = run.rest.first().and_then(|word| path::file_name(&word.text).rsplit_once('.'));
     let is_script =

@@ -46,6 +46,7 @@ pub fn curl(sink: &mut Sink<'_>, run: &Run<'_>) {
     save_downloads(sink, run, is_named);
 }
 
+#[inline(never)]
 pub fn wget(sink: &mut Sink<'_>, run: &Run<'_>) {
     let implied = if sink.has_flag(run, "--post-data") || sink.has_flag(run, "--post-file") {
         "POST"
@@ -72,6 +73,7 @@ fn save_downloads(sink: &mut Sink<'_>, run: &Run<'_>, is_named: bool) {
 }
 
 /// The URL may follow a method.
+#[inline(never)]
 pub fn httpie(sink: &mut Sink<'_>, run: &Run<'_>) {
     let is_method = |word: &Arg| {
         const USUAL: [&str; 7] = ["get", "head", "post", "put", "patch", "delete", "options"];
@@ -110,6 +112,7 @@ pub fn away(
     })
 }
 
+#[inline(never)]
 pub fn remote(sink: &mut Sink<'_>, run: &Run<'_>) -> Outcome {
     away(sink, run, |sink| {
         let flags = sink.effects().commands.get(run.index).map(|command| &command.flags);

@@ -17,6 +17,7 @@ pub struct Edits {
     runs_commands: bool,
 }
 
+#[inline(never)]
 pub fn sed(sink: &mut Sink<'_>, run: &Run<'_>) {
     // BSD's `-i ''` and `-i .bak` leave an operand before the script.
     let mut operands = run.operands.iter().copied().peekable();

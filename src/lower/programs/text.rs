@@ -71,6 +71,7 @@ pub fn tee(sink: &mut Sink<'_>, run: &Run<'_>) -> Stream {
     run.invocation.input.clone()
 }
 
+#[inline(never)]
 pub fn dd(sink: &mut Sink<'_>, run: &Run<'_>) {
     let named = |key| {
         run.operands.iter().rev().find_map(|word| Some(word.with(word.text.strip_prefix(key)?)))
@@ -95,6 +96,7 @@ pub fn dd(sink: &mut Sink<'_>, run: &Run<'_>) {
 /// With any of these options, ssh-keygen makes no new key.
 const KEY_MODES: &str = "-l -y -e -i -p -c -B -F -R -H -r -L -s -Y -Q -k -A";
 
+#[inline(never)]
 pub fn key_generator(sink: &mut Sink<'_>, run: &Run<'_>) {
     let makes_key = !KEY_MODES.split(' ').any(|mode| sink.has_flag(run, mode));
     if let Some(file) = run.value(Role::Target).filter(|_| makes_key) {

@@ -11,6 +11,7 @@ use crate::{
     text::Text,
 };
 
+#[inline(never)]
 pub fn transfer(sink: &mut Sink<'_>, transfer: Transfer, run: &Run<'_>) {
     let here = Arg::new(".", run.invocation.range.clone());
     let (target, sources) = match (run.value(Role::Target), run.operands.split_last()) {
@@ -166,6 +167,7 @@ fn change(sink: &Sink<'_>, transfer: Transfer, origin: Option<&str>, run: &Run<'
 }
 
 /// A mode such as `-w` looks like an option, and then every operand is a file.
+#[inline(never)]
 pub fn chmod(sink: &mut Sink<'_>, run: &Run<'_>) {
     let has_mode = ["-r", "-w", "-x", "--reference"].iter().any(|mode| sink.has_flag(run, mode));
     for file in run.operands.iter().skip(usize::from(!has_mode)) {

@@ -68,6 +68,7 @@ fn script_call(run: &Run<'_>) -> Option<(Arg, Vec<Arg>)> {
 }
 
 /// `run-s clean "build:*"`.
+#[inline(never)]
 pub fn several_scripts(sink: &mut Sink<'_>, run: &Run<'_>) {
     let Some(manifest) = workspaces::nearest(sink, run) else { return };
     let names = manifest.json["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys());
@@ -80,6 +81,7 @@ pub fn several_scripts(sink: &mut Sink<'_>, run: &Run<'_>) {
 }
 
 /// `turbo run build` and `lerna run build`: each workspace's script, after those that it needs.
+#[inline(never)]
 pub fn pipeline(sink: &mut Sink<'_>, run: &Run<'_>) {
     let filters: Vec<_> = run.values(Role::Target).collect();
     let (top, members) = match picked(sink, &filters, run) {

@@ -116,6 +116,7 @@ impl Shell<'_, '_> {
     }
 
     /// Follows code that is past a limit one command at a time, for what should block the call.
+    #[inline(never)]
     fn walk_pieces(&mut self, code: &str, input: &Stream) {
         let mut shapes = Shapes::default();
         pieces::each(code, &mut |text, range| {

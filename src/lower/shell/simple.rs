@@ -71,6 +71,7 @@ impl Shell<'_, '_> {
         Outcome::printing(if prints { input.clone() } else { Stream::default() })
     }
 
+    #[inline(never)]
     fn with_assignments(&mut self, simple: &Simple, invocation: Invocation<'_>) -> Outcome {
         let mut saved = Vec::new();
         for assignment in &simple.assignments {

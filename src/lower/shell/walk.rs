@@ -52,6 +52,7 @@ impl Shell<'_, '_> {
         self.even_if_spent(text, walk)
     }
 
+    #[inline(never)]
     fn compound(&mut self, node: &Node, input: &Stream) -> Outcome {
         match node {
             Node::Not(node) => Outcome::unclear(self.tested(node, input).output),
@@ -118,6 +119,7 @@ impl Shell<'_, '_> {
     }
 
     /// Runs `run` in a copy of the shell, whose changes are then forgotten.
+    #[inline(never)]
     pub(super) fn subshell<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let (traps, landings) = (self.state.traps.len(), std::mem::take(&mut self.state.landings));
         let ran = self.isolated(|this| {
@@ -257,6 +259,7 @@ impl Shell<'_, '_> {
         all
     }
 
+    #[inline(never)]
     fn branches(&mut self, branches: &[Branch], input: &Stream) -> Outcome {
         let mut output: Option<Stream> = None;
         let (mut ways, absent) = (Vec::new(), self.sink.absent.len());

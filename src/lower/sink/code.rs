@@ -24,6 +24,7 @@ use crate::{
 
 impl Sink<'_> {
     /// Follows a program that is run by its path, if that is a script.
+    #[inline(never)]
     pub(super) fn executable(&mut self, path: &str, run: &Run<'_>) -> Option<Outcome> {
         const FIRST_LINE: usize = 256;
         self.each_file(path, |this, path| {

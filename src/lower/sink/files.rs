@@ -168,6 +168,7 @@ impl Sink<'_> {
     }
 
     /// The files called `name` in the folders nearest the top of `root`.
+    #[inline(never)]
     fn files_called(&mut self, name: &str, root: &str) -> Vec<Text> {
         let (mut found, mut folders) = (Vec::new(), VecDeque::from([Text::from(root)]));
         for _ in 0..FOLDERS {

@@ -21,6 +21,7 @@ use crate::{
 };
 
 /// One diagnostic for each slip, and none for what merely follows from an earlier one.
+#[inline(never)]
 pub(super) fn explain(file: usize, text: &str, faults: &Faults) -> Vec<Diagnostic> {
     let tokens: Vec<_> = Lexer::new(file, text)
         .filter(|lexeme| lexeme.0 != Token::Comment)
