@@ -17,6 +17,9 @@ use crate::{
     table::{Check, Condition, Row},
 };
 
+/// The number that each of the library's tags has in a policy.
+type TagNumbers = [usize; library::TAGS.len()];
+
 impl File {
     fn span(&self, At(start, end): At) -> Span {
         Span::new(self.number, start as usize..end as usize)
@@ -49,13 +52,14 @@ impl Compiler<'_> {
         for tools in built.described {
             self.link_description(file, tools);
         }
-        let mut keeps_tags = true;
+        let mut numbers: TagNumbers = std::array::from_fn(|tag| tag);
         for &tag in built.tags {
-            keeps_tags &= self.number_of(tag) == tag;
+            numbers[tag] = self.number_of(tag);
         }
+        let tags = built.tags.iter().any(|&tag| numbers[tag] != tag).then_some(&numbers);
         let first = self.table.conditions.len();
-        self.link_conditions(file, built, keeps_tags);
-        self.link_rows(file, built, first, keeps_tags);
+        self.link_conditions(file, built, tags);
+        self.link_rows(file, built, first, tags);
     }
 
     fn link_description(&mut self, file: &File, tools: &Tools) {
@@ -76,7 +80,7 @@ impl Compiler<'_> {
         });
     }
 
-    fn link_conditions(&mut self, file: &File, built: &Built, keeps_tags: bool) {
+    fn link_conditions(&mut self, file: &File, built: &Built, tags: Option<&TagNumbers>) {
         let (first, own) =
             (self.table.conditions.len(), &library::CONDITIONS[built.conditions.clone()]);
         self.table.conditions.extend(own.iter().map(Shared::BuiltIn));
@@ -88,9 +92,10 @@ impl Compiler<'_> {
                 self.table.conditions[first + viewer.place] = condition.into();
             }
         }
-        for (place, condition) in own.iter().enumerate().take_while(|_| !keeps_tags) {
+        let Some(numbers) = tags else { return };
+        for (place, condition) in own.iter().enumerate() {
             if let Check::Tagged(tag) = condition.check {
-                let check = Check::Tagged(self.number_of(tag));
+                let check = Check::Tagged(numbers[tag]);
                 self.table.conditions[first + place] = Condition { check, ..*condition }.into();
             }
         }
@@ -117,48 +122,35 @@ impl Compiler<'_> {
     }
 
     /// `first` is the number that the file's first condition has in this policy.
-    fn link_rows(&mut self, file: &File, built: &Built, first: usize, keeps_tags: bool) {
+    fn link_rows(&mut self, file: &File, built: &Built, first: usize, tags: Option<&TagNumbers>) {
         let rows = if self.scope.untrusted { &library::UNTRUSTED_ROWS } else { &library::ROWS };
-        let stays = keeps_tags
-            && file.number == built.number
-            && first == built.conditions.start
-            && self.scope.anchors.is_empty();
-        let keeps_output = self.tables.has_build_output_as_built(built.sees_build_output);
+        let rows = &rows[built.rows.clone()];
+        let keeps_conditions = first == built.conditions.start && self.scope.anchors.is_empty();
+        let stays = keeps_conditions && tags.is_none() && file.number == built.number;
+        if stays && self.tables.has_build_output_as_built(built.sees_build_output) {
+            return self.table.rows.extend(rows.iter().map(Shared::BuiltIn));
+        }
+        let (around, output) = (self.needs(first..first), self.tables.build_output());
         let moved = |range: &Range<u32>| {
-            let start = first + range.start as usize - built.conditions.start;
-            start..start + range.len()
+            let start = (first + range.start as usize - built.conditions.start) as u32;
+            start..start + (range.end - range.start)
         };
-        for row in &rows[built.rows.clone()] {
-            let row = match stays && (keeps_output || row.build_output.is_none()) {
-                true => Shared::BuiltIn(row),
-                false => self.placed(file, row, row.conditions.iter().map(moved)).into(),
-            };
-            self.table.rows.push(row);
-        }
-    }
-
-    /// `built`, as it is in this policy, where its conditions have these numbers.
-    #[inline(never)]
-    fn placed(
-        &mut self,
-        file: &File,
-        built: &Row,
-        mut conditions: impl DoubleEndedIterator<Item = Range<usize>>,
-    ) -> Row {
-        let mut tags = built.tags.clone();
-        for (place, &tag) in built.tags.iter().enumerate() {
-            let number = self.number_of(tag);
-            if number != tag {
-                tags.to_mut()[place] = number;
+        let anchors = around.conditions.split_last().map_or(&[][..], |(_, anchors)| anchors);
+        self.table.rows.extend(rows.iter().map(|built| {
+            let is_about_loss = built.build_output.is_some() || around.is_about_loss;
+            if stays && !is_about_loss {
+                return Shared::BuiltIn(built);
             }
-        }
-        let (own, depth) = (conditions.next_back().unwrap_or_default(), self.scope.anchors.len());
-        self.scope.anchors.extend(conditions);
-        let head = Span::new(file.number, built.head.range());
-        let plain = self.plain_row(file, own, built.rule.clone(), head);
-        self.scope.anchors.truncate(depth);
-        let &Row { verdict, quick, log, grant, kinds, programs, .. } = built;
-        Row { verdict, quick, log, grant, kinds, tags, programs, ..plain }
+            let mut row = tags.map_or_else(|| built.clone(), |numbers| retagged(built, numbers));
+            if !keeps_conditions {
+                let own = built.conditions.iter().map(moved);
+                row.conditions = anchors.iter().cloned().chain(own).collect();
+            }
+            row.needed_tags |= around.tags;
+            row.build_output = is_about_loss.then(|| output.clone());
+            row.head = Span::new(file.number, built.head.range());
+            row.into()
+        }));
     }
 
     /// The number that the library's `tag` has in this policy.
@@ -170,4 +162,13 @@ impl Compiler<'_> {
         self.scope.tags_as_built += usize::from(number == tag && tag == self.scope.tags_as_built);
         number
     }
+}
+
+fn retagged(built: &Row, numbers: &TagNumbers) -> Row {
+    let (mut left, mut needed_tags) = (built.needed_tags, 0);
+    while left != 0 {
+        needed_tags |= Row::tag_bit(numbers[left.trailing_zeros() as usize]);
+        left &= left - 1;
+    }
+    Row { tags: built.tags.iter().map(|&tag| numbers[tag]).collect(), needed_tags, ..built.clone() }
 }

@@ -6,13 +6,19 @@ use super::{Compiler, File, RuleSite, usage::Use};
 use crate::{
     action::Kind,
     decision::{Rule, RuleText},
-    diagnostic::Span,
     pattern::Pattern,
     syntax::ast::{self, ClauseBody, ClauseName},
     table::{Check, Condition, CounterUpdate, Kinds, Property, Row, Until},
     text::Text,
     verdict::Verdict,
 };
+
+/// What a row must meet: each enclosing anchor's conditions, and then its own.
+pub(super) struct Needs {
+    pub conditions: Vec<Range<u32>>,
+    pub tags: u64,
+    pub is_about_loss: bool,
+}
 
 impl Compiler<'_> {
     pub(super) fn rule(&mut self, file: &File, rule: ast::Rule) {
@@ -78,55 +84,44 @@ impl Compiler<'_> {
             }
         }
 
+        let needs = self.needs(own);
         Row {
             verdict: rule.verdict,
             quick: rule.quick.is_some(),
             log: rule.log.is_some(),
             grant: rule.grant.is_some(),
-            kinds,
-            tags: tags.into(),
-            programs,
-            updates,
-            until: until.map(Box::new),
-            ..self.plain_row(file, own, Rule(text.into()), rule.head)
-        }
-    }
-
-    /// A `match` for every kind, with these conditions and those of its anchors, that does nothing.
-    #[inline]
-    pub(super) fn plain_row(&self, file: &File, own: Range<usize>, rule: Rule, head: Span) -> Row {
-        let (mut conditions, mut is_about_loss, mut needed_tags) =
-            (Vec::with_capacity(self.scope.anchors.len() + 1), false, 0);
-        for range in self.scope.anchors.iter().chain([&own]) {
-            // The size limit on policies keeps both far below `u32::MAX`.
-            conditions.push(range.start as u32..range.end as u32);
-            for condition in &self.table.conditions[range.clone()] {
-                is_about_loss |= condition.check.is_about_loss();
-                if let (Check::Tagged(tag @ ..64), false) = (&condition.check, condition.negated) {
-                    needed_tags |= 1 << tag;
-                }
-            }
-        }
-        Row {
-            verdict: None,
-            quick: false,
-            log: false,
-            grant: false,
             untrusted: self.scope.untrusted,
             is_std: file.is_std,
             names_commands: false,
-            kinds: Kinds::ALL,
-            conditions: conditions.into(),
-            tags: Cow::default(),
-            needed_tags,
-            programs: u64::MAX,
-            updates: Vec::new(),
-            build_output: is_about_loss.then(|| self.tables.build_output()),
-            until: None,
+            kinds,
+            conditions: needs.conditions.into(),
+            tags: tags.into(),
+            needed_tags: needs.tags,
+            programs,
+            updates,
+            build_output: needs.is_about_loss.then(|| self.tables.build_output()),
+            until: until.map(Box::new),
             exceptions: Vec::new(),
-            rule,
-            head,
+            rule: Rule(text.into()),
+            head: rule.head,
         }
+    }
+
+    /// Those of a rule on this line that has the conditions `own`.
+    pub(super) fn needs(&self, own: Range<usize>) -> Needs {
+        let conditions = Vec::with_capacity(self.scope.anchors.len() + 1);
+        let mut needs = Needs { conditions, tags: 0, is_about_loss: false };
+        for range in self.scope.anchors.iter().chain([&own]) {
+            // The size limit on policies keeps both far below `u32::MAX`.
+            needs.conditions.push(range.start as u32..range.end as u32);
+            for condition in &self.table.conditions[range.clone()] {
+                needs.is_about_loss |= condition.check.is_about_loss();
+                if let (&Check::Tagged(tag), false) = (&condition.check, condition.negated) {
+                    needs.tags |= Row::tag_bit(tag);
+                }
+            }
+        }
+        needs
     }
 
     pub(super) fn condition(&mut self, file: &File, condition: &ast::Condition) {

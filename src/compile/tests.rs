@@ -37,13 +37,14 @@ const PROJECT: &str = r#"
 "#;
 const DEFAULT: &str = r#"include "std:default""#;
 /// Each but the first moves some number that the library was built with.
-const ABOVE: [&str; 8] = [
+const ABOVE: [&str; 9] = [
     "",
     "match all tag mine",
     "match all tag std.secret",
     r#"except std.force-push exec "git push" arg "topic/*""#,
     r#"table <mine> file "/list""#,
     r#"anchor mine { include "std:self" }"#,
+    r#"anchor mine tagged mine unrecoverable { include "std:default" }"#,
     r#"include "std:delete""#,
     "include \"std:secrets\"\ntable <std.secrets> { \"./between/**\" }",
 ];

@@ -129,6 +129,11 @@ impl Kinds {
 }
 
 impl Row {
+    /// That of `tag` in [`needed_tags`](Self::needed_tags), if it has one.
+    pub fn tag_bit(tag: usize) -> u64 {
+        if tag < 64 { 1 << tag } else { 0 }
+    }
+
     /// Whether it leaves an earlier, stricter verdict standing. The library gains rules, and none may
     /// soften a user's.
     pub fn only_tightens(&self) -> bool {
