@@ -4,6 +4,7 @@ use super::{
     agents, cloud, databases, files, git, interpreters, network, packages, program::Program,
     runners, shell, text, windows, wrappers,
 };
+use crate::text::is_in;
 
 pub(super) static TOPICS: [&[Program]; 13] = [
     shell::PROGRAMS,
@@ -92,7 +93,7 @@ pub(crate) fn program(name: &str) -> Option<&'static Program> {
 /// The entry for a program's base name on Windows.
 pub(crate) fn windows_program(name: &str) -> Option<&'static Program> {
     let own = &windows::AMBIGUOUS;
-    own.names.split(' ').any(|it| it == name).then_some(own).or_else(|| program(name))
+    is_in(own.names, name).then_some(own).or_else(|| program(name))
 }
 
 /// Each subcommand that has several names: its program, which word of the command it is, and those.

@@ -1,5 +1,7 @@
 //! The files and folders that a tool makes, and so can make again.
 
+use crate::text::is_in;
+
 const CACHE_FOLDERS: &str = "node_modules dist build target coverage .next .nuxt .svelte-kit .turbo \
     .cache __pycache__ .venv venv .tox .nox htmlcov _build .gradle .parcel-cache .angular .astro \
     .docusaurus .vite .nyc_output .hypothesis .dart_tool .stack-work .zig-cache zig-out DerivedData \
@@ -9,7 +11,7 @@ const CACHE_FOLDERS: &str = "node_modules dist build target coverage .next .nuxt
 pub(crate) const CACHE_MARKS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
 
 pub(crate) fn is_cache_folder(name: &str) -> bool {
-    CACHE_FOLDERS.split(' ').any(|known| known == name)
+    is_in(CACHE_FOLDERS, name)
         || name.ends_with(".egg-info")
         || name.starts_with('.') && name.ends_with("_cache")
 }
@@ -38,5 +40,5 @@ pub(crate) fn is_program(start: &[u8]) -> bool {
 pub(crate) fn is_data(path: &str) -> bool {
     const WORDS: &str = "data datasets db database uploads storage media backup backups volumes \
         pgdata secrets certs keys sqlite sqlite3 duckdb env pem key";
-    path.split(['/', '.', '_', '-']).any(|word| WORDS.split(' ').any(|known| known == word))
+    path.split(['/', '.', '_', '-']).any(|word| is_in(WORDS, word))
 }

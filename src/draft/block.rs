@@ -9,7 +9,7 @@ use crate::{
     exact::quoted,
     redact,
     stakes::Change,
-    text::{DEEP, UNKNOWN, WILD},
+    text::{DEEP, UNKNOWN, WILD, is_in},
 };
 
 /// One rule, less its verdict and advice.
@@ -93,7 +93,7 @@ fn weight(action: &Action, command: Option<&Command>, is_harmless: bool, root: &
         (Kind::Exec, Some(command)) => {
             let is_viewer = harmless::query(program).is_some_and(|it| it.subcommands.is_empty());
             let mut words = command.operands.iter().take(2).chain([&command.program]);
-            match words.any(|word| ROUTINE.split(' ').any(|it| it == word)) {
+            match words.any(|word| is_in(ROUTINE, word)) {
                 _ if is_harmless || is_viewer && command.flags.is_empty() => Weight::Slight,
                 true => Weight::Routine,
                 false if is_viewer => Weight::Slight,

@@ -10,6 +10,8 @@ mod query;
 mod scripts;
 mod services;
 
+use crate::text::is_in;
+
 pub(crate) use self::{
     names::{is_harmless_setting, is_sensitive, may_be_sensitive, steers_programs},
     query::{Gives, Query, Use},
@@ -25,7 +27,7 @@ const VERSIONS: &str = "node:-v npm:-v bun:-v deno:-V python:-V python3:-V pip:-
 
 /// The entry for `name` among `queries`.
 fn among(queries: impl IntoIterator<Item = &'static Query>, name: &str) -> Option<&'static Query> {
-    queries.into_iter().find(|query| query.names.split(' ').any(|known| known == name))
+    queries.into_iter().find(|query| is_in(query.names, name))
 }
 
 pub(crate) fn query(program: &str) -> Option<&'static Query> {

@@ -7,7 +7,7 @@ use crate::{
     catalog::Role,
     limits,
     lower::sink::{Arg, Commands, Outcome, Run, Sink, Stream},
-    text::{DEEP, Text, WILD, shell_quoted},
+    text::{DEEP, Text, WILD, is_in, shell_quoted},
 };
 
 /// The files that pass some of a search's tests.
@@ -151,8 +151,7 @@ fn glob_of_regex(regex: &str) -> Option<Text> {
 fn takes_value(test: &str) -> bool {
     const TESTS: &str = "name iname path ipath wholename iwholename regex iregex lname type xtype maxdepth mindepth mtime mmin \
         atime amin ctime cmin size user group perm links inum samefile printf fprint fprintf regextype fstype";
-    test.starts_with("-newer")
-        || test.strip_prefix('-').is_some_and(|test| TESTS.split(' ').any(|known| known == test))
+    test.starts_with("-newer") || test.strip_prefix('-').is_some_and(|test| is_in(TESTS, test))
 }
 
 #[inline(never)]

@@ -20,7 +20,7 @@ use crate::{
     },
     path,
     stakes::Harm,
-    text::{DEEP, UNKNOWN, WILD},
+    text::{DEEP, UNKNOWN, WILD, is_in},
 };
 
 const COMPARISONS: [&str; 9] = ["=", "==", "!=", "-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
@@ -253,7 +253,7 @@ fn is_allowed(used: Use, text: &str, program: &str) -> bool {
         }
         Use::Key => {
             let section = text.split_once('.').map_or("", |(section, _)| section);
-            is_known && SECTIONS.split(' ').any(|known| known == section)
+            is_known && is_in(SECTIONS, section)
         }
         Use::Hosted => {
             let route = text.strip_prefix("https://github.com/").unwrap_or(text);
@@ -262,7 +262,7 @@ fn is_allowed(used: Use, text: &str, program: &str) -> bool {
             !host.contains(['.', ':', '@'])
                 && !route.contains([':', '%'])
                 && !harmless::is_sensitive(route)
-                && !route.split('/').any(|part| CLOSED.split(' ').any(|it| it == part))
+                && !route.split('/').any(|part| is_in(CLOSED, part))
         }
         Use::Header => ["Accept:", "X-GitHub-Api-Version:"].iter().any(|it| text.starts_with(it)),
         Use::Resource => is_known && !text.to_ascii_lowercase().contains("secret"),
