@@ -5,6 +5,9 @@ mod automata;
 mod library;
 mod link;
 mod needles;
+mod pools;
+mod reader;
+mod source;
 mod tokens;
 
 use std::{env, fs, path::Path};
