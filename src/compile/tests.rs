@@ -152,6 +152,16 @@ fn faults_that_point_into_the_library_read_alike() {
 }
 
 #[test]
+fn a_standard_table_that_grows_between_two_uses_is_printed_once() {
+    let user = format!("{DEFAULT}\ntable <std.secrets> {{ \"late\" }}\nblock write <std.secrets>");
+    let [built_in, text] =
+        both(&user, "").map(|it| Policy { compiled: it.unwrap().into() }.table().to_string());
+    assert_eq!(built_in.matches("\n<std.secrets> {").count(), 1);
+    assert!(built_in.contains(r#", "late" }"#));
+    assert_eq!(built_in, text);
+}
+
+#[test]
 fn a_copy_of_a_standard_file_is_known_whatever_its_line_ends() {
     for entry in &library::ENTRIES {
         let lines: Vec<_> = entry.text.lines().collect();

@@ -27,6 +27,16 @@ impl SharedTable {
     pub fn all(&self) -> &[Pattern] {
         self.members.get().map_or(self.built_in, Cow::as_ref)
     }
+
+    /// What this has become, if it is a standard table to which the policy then added.
+    pub fn grown_among<'a>(&self, tables: &[&'a Self]) -> Option<&'a Self> {
+        let first = self.built_in.first()?;
+        let starts_alike = |it: &Self| it.all().first().is_some_and(|it| it.span == first.span);
+        tables
+            .iter()
+            .copied()
+            .find(|it| it.name == self.name && it.built_in.is_empty() && starts_alike(it))
+    }
 }
 
 /// A table as it stood on one line. Tables only grow, so that is a prefix.

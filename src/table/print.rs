@@ -1,6 +1,6 @@
 //! The table as `policy table` prints it: a row a rule, then the members of each named table.
 
-use std::{fmt, ptr};
+use std::{collections::HashSet, fmt, ptr};
 
 use super::{Check, Condition, Exception, Kinds, Row, Table};
 use crate::pattern::{Pattern, Patterns, SharedTable};
@@ -101,9 +101,21 @@ impl Table {
     /// Each once, in the order of first use.
     fn named_tables(&self) -> Vec<&SharedTable> {
         let lists = self.conditions.iter().flat_map(|condition| condition.check.patterns());
-        let tables = lists.flat_map(Patterns::tables).map(|view| &*view.table);
-        let mut seen = std::collections::HashSet::new();
-        tables.filter(|&table| seen.insert(ptr::from_ref(table))).collect()
+        let mut tables: Vec<_> =
+            lists.flat_map(Patterns::tables).map(|view| &*view.table).collect();
+        let drop_repeats = |tables: &mut Vec<&SharedTable>| {
+            let mut seen = HashSet::new();
+            tables.retain(|&table| seen.insert(ptr::from_ref(table)));
+        };
+        drop_repeats(&mut tables);
+        // Rules above an addition to a standard table name it as it was built.
+        for at in 0..tables.len() {
+            if let Some(grown) = tables[at].grown_among(&tables) {
+                tables[at] = grown;
+            }
+        }
+        drop_repeats(&mut tables);
+        tables
     }
 }
 
