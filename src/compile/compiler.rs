@@ -211,6 +211,7 @@ impl Compiler<'_> {
             File { number, is_std: source.is_std() || library::holds(source.text()), source };
         self.scope.included.push(target.identity.clone());
         self.scope.open.push((target.identity, target.name));
+        let above = self.make_way_for(&file);
         match file.source.entry.and_then(|entry| library::ENTRIES[entry].built.as_ref()) {
             Some(built) if !self.reads_library => self.link(&file, built),
             _ => {
@@ -219,6 +220,9 @@ impl Compiler<'_> {
                 self.scope.is_damaged |= self.errors.len() > known_errors;
                 self.statements(&file, statements);
             }
+        }
+        if let Some(above) = above {
+            self.put_behind(above);
         }
         self.scope.open.pop();
     }

@@ -20,6 +20,13 @@ use crate::{
 /// The number that each of the library's tags has in a policy.
 type TagNumbers = [usize; library::TAGS.len()];
 
+/// The conditions of the lines above an `include`, and how many rows and exceptions those make.
+pub(super) struct Above {
+    conditions: Vec<Shared<Condition>>,
+    rows: usize,
+    exceptions: usize,
+}
+
 impl File {
     fn span(&self, At(start, end): At) -> Span {
         Span::new(self.number, start as usize..end as usize)
@@ -27,6 +34,27 @@ impl File {
 }
 
 impl Compiler<'_> {
+    /// Empties the pool of conditions, if `file` then gets the numbers that it was built with.
+    /// It costs less to renumber the lines above `std:default` than to copy all of its rows.
+    pub(super) fn make_way_for(&mut self, file: &File) -> Option<Above> {
+        let is_first = file.number == 1 && self.earlier.is_empty() && self.scope.anchors.is_empty();
+        (is_first && file.source.name == "std:default").then(|| Above {
+            conditions: std::mem::take(&mut self.table.conditions),
+            rows: self.table.rows.len(),
+            exceptions: self.table.exceptions.len(),
+        })
+    }
+
+    pub(super) fn put_behind(&mut self, above: Above) {
+        let shift = self.table.conditions.len() as u32;
+        self.table.conditions.extend(above.conditions);
+        let rules = self.table.rows[..above.rows].iter_mut().map(Shared::to_mut);
+        let exceptions = self.table.exceptions[..above.exceptions].iter_mut().map(|it| &mut it.row);
+        for range in rules.chain(exceptions).flat_map(|row| row.conditions.to_mut()) {
+            *range = range.start + shift..range.end + shift;
+        }
+    }
+
     pub(super) fn link(&mut self, file: &File, built: &'static Built) {
         // Growing by steps would touch twice the memory. The rest is for the policy's own.
         if file.source.name == "std:default" {

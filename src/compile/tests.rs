@@ -132,10 +132,23 @@ fn most_of_the_library_is_used_where_it_lies() {
     fn share<T>(items: &[Shared<T>]) -> usize {
         100 * items.iter().filter(|it| matches!(it, Shared::BuiltIn(_))).count() / items.len()
     }
-    for (user, project) in [(DEFAULT, ""), ("", DEFAULT)] {
+    let below = format!("except std.read-secret read \"./a\"\nblock exec \"b\"\n{DEFAULT}");
+    for (user, project) in [(DEFAULT, ""), ("", DEFAULT), (&below, ""), ("", &below)] {
         let [table, _] = both(user, project).map(|it| it.unwrap().table);
         let shares = [share(&table.rows), share(&table.conditions)];
-        assert!(shares.iter().all(|percent| *percent >= 99), "{shares:?}");
+        assert!(shares.iter().all(|percent| *percent >= 98), "{shares:?}");
+    }
+}
+
+#[test]
+fn lines_above_the_library_keep_their_conditions() {
+    let above = r#"
+        except std.read-secret read "./.env.test" not by "curl"
+        anchor mine agent "main" { block quick exec "deploy" flag "--live" }
+    "#;
+    let printed = Policy::compile(&format!("{above}\n{DEFAULT}")).unwrap().table().to_string();
+    for when in [r#" "./.env.test" not by "curl""#, r#" agent "main" "deploy" flag "--live""#] {
+        assert!(printed.lines().any(|line| line.ends_with(when)), "{printed}");
     }
 }
 

@@ -100,7 +100,8 @@ impl Table {
 
     /// Each once, in the order of first use.
     fn named_tables(&self) -> Vec<&SharedTable> {
-        let lists = self.conditions.iter().flat_map(|condition| condition.check.patterns());
+        let conditions = self.all_rows().flat_map(|row| self.conditions_of(row));
+        let lists = conditions.flat_map(|condition| condition.check.patterns());
         let mut tables: Vec<_> =
             lists.flat_map(Patterns::tables).map(|view| &*view.table).collect();
         let drop_repeats = |tables: &mut Vec<&SharedTable>| {
