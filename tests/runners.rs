@@ -363,6 +363,55 @@ fn recipes_that_multiply_or_nest_are_refused() {
     });
 }
 
+/// Each file is short, and would have more copied than the limit of steps allows.
+#[test]
+fn every_copy_of_a_value_counts_towards_the_limit() {
+    let lines = |count, line: fn(usize) -> String| (0..count).map(line).collect::<String>();
+    // Each starts with a value of 1 MB. The makefile has it as one word, and as 1,024.
+    let long = "a".repeat(1024);
+    let just = format!("v0 := '{long}'\n") + &lines(10, |n| format!("v{} := v{n} + v{n}\n", n + 1));
+    let make =
+        format!("V := {long}\nW := {long} $(E)\n") + &"V := $(V)$(V)\nW := $(W)$(W)\n".repeat(10);
+    let doubled = lines(10, |n| format!("  V{}: '{{{{.V{n}}}}}{{{{.V{n}}}}}'\n", n + 1));
+    let task = format!("vars:\n  V0: {long}\n{doubled}");
+    let (many, others) = ("b ".repeat(50), lines(50, |n| format!("t{n} ")));
+    let justfiles = [
+        lines(50, |n| format!("w{n} := v10\n")) + "a:",
+        format!("w := join({})\na:", "v10, ".repeat(50)),
+        format!("w := {}v10{}\na:", "trim(".repeat(50), ")".repeat(50)),
+        format!("w := replace('{many}', 'b', v10)\na:"),
+        format!("a:\n ls {}", "{{ trim(if v10 == '' { 'b' } else { '' }) }}".repeat(50)),
+        format!("a b=v10:\n{}", " ls\n".repeat(50)),
+        format!("a: {others}\n{}", others.replace(' ', ":\n")),
+    ];
+    let makefiles = [
+        format!("$(info $(if $(subst b,$(V),{many}),))"),
+        format!("B := {many}\nX := $(B:b=$(V))"),
+        format!("X := $(foreach b,$(W),{})", long.repeat(50)),
+        format!("export {}", "V ".repeat(50)),
+        format!("$(W): X = {}", long.repeat(50)),
+        format!("{others}: $(V)"),
+        format!("$(V): %: {}", "% ".repeat(50)),
+    ];
+    let taskfiles = [
+        format!("tasks:\n  a: ls {}", "{{if .V10}}{{end}}".repeat(50)),
+        format!("tasks:\n  a: ls {{{{if .V10{}}}}}{{{{end}}}}", " | trim".repeat(50)),
+        format!("tasks:\n  a: {{deps: [{}]}}\n", others.replace(' ', ","))
+            + &lines(50, |n| format!("  t{n}: ls\n")),
+    ];
+    for (command, name, start, ends) in [
+        ("just a", "justfile", just, &justfiles[..]),
+        ("make a", "Makefile", make, &makefiles),
+        ("task a", "Taskfile.yml", task, &taskfiles),
+    ] {
+        assert_eq!(decide("", &[(name, &start)], command).error(), None, "{name}");
+        for end in ends {
+            let decision = decide("", &[(name, &format!("{start}{end}\n"))], command);
+            assert!(decision.error().is_some_and(|error| error.contains("steps")), "{end:.80}");
+        }
+    }
+}
+
 #[test]
 fn a_description_gives_values_and_fixed_effects() {
     let policy = r#"

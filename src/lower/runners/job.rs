@@ -165,7 +165,17 @@ impl<'a> Job<'_, 'a, '_> {
 
     /// Pays for making or going through `text`.
     pub fn pay(&mut self, text: &str) -> bool {
-        self.sink.spend(1 + text.len() / limits::STEP_BYTES)
+        self.pay_bytes(text.len())
+    }
+
+    /// Pays for text before it is made, since it may be far longer than what it is made of.
+    pub fn pay_bytes(&mut self, bytes: usize) -> bool {
+        self.sink.spend(1 + bytes / limits::STEP_BYTES)
+    }
+
+    /// A copy of `text`, if that can be paid for.
+    pub fn copy(&mut self, text: &str) -> Text {
+        if self.pay(text) { text.into() } else { unknown() }
     }
 
     pub fn export(&mut self, name: &str, value: &str) {
@@ -196,6 +206,9 @@ impl<'a> Job<'_, 'a, '_> {
         notation: Notation,
         words: &[Text],
     ) -> Text {
+        // Each line gets its own copy of the words.
+        let is_paid = self.pay(text) && words.iter().all(|word| self.pay(word));
+        let words = if is_paid { words } else { &[] };
         let key = (self.sink.cwd(), format!("{text}\n{}", words.join("\n")));
         if let Some(printed) = self.done.get(&key) {
             return printed.clone();

@@ -87,6 +87,11 @@ fn open(job: &mut Job<'_, '_, '_>, path: &str) -> Option<File> {
     job.first_in(path, NAMES).or_else(|| job.open(path))
 }
 
+fn steps_to_copy(variables: &Variables) -> usize {
+    let bytes: usize = variables.iter().map(|(name, value)| name.len() + value.len()).sum();
+    variables.len() / 4 + bytes / limits::STEP_BYTES
+}
+
 impl Tasks<'_, '_, '_, '_> {
     fn load(
         &mut self,
@@ -133,7 +138,7 @@ impl Tasks<'_, '_, '_, '_> {
         }
         let mark = self.job.sink().scope.mark();
         let tasks = taskfile.document.entries_at("tasks");
-        self.job.sink.spend(tasks.len() / 16 + taskfile.variables.len() / 4);
+        self.job.sink.spend(tasks.len() / 16 + steps_to_copy(&taskfile.variables));
         let named = tasks.iter().find(|(key, task)| key == name || task.lists("aliases", name));
         let matched = || {
             tasks.iter().find_map(|(pattern, task)| {
@@ -166,6 +171,9 @@ impl Tasks<'_, '_, '_, '_> {
                 _ if space == first || include.lists("aliases", first) => rest,
                 _ => continue,
             };
+            if !self.job.sink.spend(steps_to_copy(&outer.variables)) {
+                return;
+            }
             let mut filled = |text: &str| {
                 path::resolve(&outer.file.folder(), &fill(self.job, text, &outer.variables))
             };
@@ -222,7 +230,7 @@ impl Tasks<'_, '_, '_, '_> {
     fn each_item(&mut self, taskfile: &Rc<Taskfile>, step: &Node, variables: &mut Variables) {
         let Some(list) = step.get("for") else { return self.step(taskfile, step, variables) };
         let items = match list.text_at("var") {
-            Some(name) => variables.get(name).cloned().unwrap_or_else(unknown),
+            Some(name) => variables.get(name).map_or_else(unknown, |it| self.job.copy(it)),
             None if list.text().is_some() => unknown(),
             None => self.value(&taskfile.file, list, variables),
         };

@@ -12,6 +12,7 @@ use crate::{
 pub type Variables = FxHashMap<Text, Text>;
 
 pub fn fill(job: &mut Job<'_, '_, '_>, mut text: &str, variables: &Variables) -> String {
+    job.pay(text);
     let mut filled = String::new();
     // For each open `if`: whether this part counts, and whether one has.
     let mut open: Vec<(bool, bool)> = Vec::new();
@@ -67,6 +68,9 @@ fn pipeline(job: &mut Job<'_, '_, '_>, action: &str, variables: &Variables) -> O
         }
         let values = arguments.iter().map(|word| operand(job, word, variables));
         let values: Vec<_> = values.chain(piped).map(Option::unwrap_or_default).collect();
+        if !values.iter().all(|value| job.pay(value)) {
+            return Some(unknown());
+        }
         piped = Some(Some(match (*name, values.as_slice()) {
             ("default", [default, value]) => if value.is_empty() { default } else { value }.clone(),
             ("shellQuote" | "q" | "quote" | "squote", [value]) => shell_quoted(value).into(),
@@ -89,7 +93,7 @@ fn operand(job: &mut Job<'_, '_, '_>, word: &str, variables: &Variables) -> Opti
     let name = word.strip_prefix('.');
     let inherited = name.or(word.strip_prefix("env."));
     match (variables.get(name.unwrap_or(word)), inherited) {
-        (Some(value), _) => Some(value.clone()),
+        (Some(value), _) => Some(job.copy(value)),
         (None, Some(name)) => job.sink.variable(name),
         (None, None) if word == "exeExt" => Some(Text::default()),
         (None, None) => Some(unknown()),

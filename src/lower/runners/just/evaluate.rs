@@ -71,9 +71,9 @@ impl Just<'_, '_, '_, '_> {
         while let Some(operator) = ["+", "/", "||", "&&"].into_iter().find(|it| eat(tokens, it)) {
             let right = self.term(tokens, scope);
             match operator {
-                _ if !self.job.pay(&right) => *tokens = &[],
                 "+" => value.push_str(&right),
                 "/" => value.extend(["/", &right]),
+                _ if !self.job.pay(&value) => {}
                 _ if self.job.is_filled(&value) == (operator == "&&") => value = right,
                 _ => {}
             }
@@ -86,7 +86,7 @@ impl Just<'_, '_, '_, '_> {
         if eat(tokens, "if") {
             return self.conditional(tokens, scope);
         }
-        match take_term(tokens) {
+        let value = match take_term(tokens) {
             [Token::Literal(text)] => text.clone(),
             [Token::Command(line)] => self.job.capture(&scope.place, line),
             [Token::Name(name)] => self.variable(name, scope),
@@ -96,7 +96,12 @@ impl Just<'_, '_, '_, '_> {
             }
             group @ [_, _, ..] => self.evaluate(inside(group), scope),
             _ => unknown(),
+        };
+        if !self.job.pay(&value) {
+            *tokens = &[];
+            return unknown();
         }
+        value
     }
 
     /// What follows `if`: `a == b { c } else if ... else { d }`.
@@ -139,8 +144,9 @@ impl Just<'_, '_, '_, '_> {
             ("trim", [text]) => text.trim().into(),
             ("lowercase", [text]) => text.to_lowercase(),
             ("uppercase", [text]) => text.to_uppercase(),
-            ("replace", [text, from, to]) if !from.is_empty() && to.len() <= from.len() + 64 => {
-                text.replace(&**from, to).into()
+            ("replace", [text, from, to]) if !from.is_empty() => {
+                let added = text.matches(&**from).count().saturating_mul(to.len());
+                self.job.pay_bytes(added).then(|| text.replace(&**from, to))?.into()
             }
             ("absolute_path" | "canonicalize", [path]) => sink.resolve(path),
             ("parent_dir", [path]) if !path.ends_with(UNKNOWN) => path.rsplit_once('/')?.0.into(),

@@ -120,6 +120,9 @@ impl Just<'_, '_, '_, '_> {
         // Every variable is worked out before anything runs.
         for (name, variable) in &module.variables {
             let value = self.variable(name, &scope);
+            if !self.job.pay(&value) {
+                break;
+            }
             if variable.is_exported || module.exports_all {
                 self.job.export(name, &value);
             }
@@ -176,8 +179,10 @@ impl Just<'_, '_, '_, '_> {
         };
         let mut commands: Vec<(_, String)> = Vec::new();
         let mut continues = false;
+        let mut at_line = scope.clone();
         for (place, line) in &recipe.lines {
-            let line = self.fill(line, &Scope { place: place.clone(), ..scope.clone() });
+            at_line.place = place.clone();
+            let line = self.fill(line, &at_line);
             match commands.last_mut().filter(|_| continues || script.is_some()) {
                 Some((_, command)) => command.extend(["\n", &line]),
                 None => commands.push((place.clone(), line.trim_start_matches(['@', '-']).into())),

@@ -63,6 +63,9 @@ impl Make<'_, '_, '_, '_> {
         {
             let start = if from.contains('%') { "" } else { "%" };
             let value = self.value(name)?;
+            if !self.job.pay_bytes(value.split_whitespace().count().saturating_mul(to.len())) {
+                return Some(UNKNOWN.into());
+            }
             return Some(substitute(&[start, from].concat(), &[start, to].concat(), &value));
         }
         match inside.split_at_checked(1) {
@@ -114,11 +117,12 @@ impl Make<'_, '_, '_, '_> {
             }
             "foreach" => {
                 let (variable, list) = (self.expand(part(0)), self.expand(part(1)));
-                let each =
-                    |word| self.with(&[(variable.trim(), word)], |this| this.expand(part(2)));
                 let mut values = Vec::new();
-                for value in list.split_whitespace().map(each) {
-                    values.push(value);
+                for word in list.split_whitespace() {
+                    if !self.job.pay(part(2)) {
+                        return Some(UNKNOWN.into());
+                    }
+                    values.push(self.with(&[(variable.trim(), word)], |this| this.expand(part(2))));
                 }
                 values.join(" ")
             }
@@ -159,12 +163,14 @@ impl Make<'_, '_, '_, '_> {
                 let paths = first.split_whitespace().map(|path| self.job.sink.resolve(path));
                 paths.collect::<Vec<_>>().join(" ")
             }
-            // The product of two lists' lengths bounds the work of any function, and its result.
+            // The product of two lists' lengths stands for the work, unless their words are short.
             _ => {
                 let mut sizes: Vec<_> =
                     values.iter().map(|value| 1 + value.len() / limits::STEP_BYTES).collect();
                 sizes.sort_unstable();
-                let cost = sizes.iter().rev().take(2).product();
+                let product: usize = sizes.iter().rev().take(2).product();
+                let cost =
+                    product.max(functions::repeated_bytes(name, values) / limits::STEP_BYTES);
                 let value = self.job.sink.spend(cost).then(|| functions::apply(name, values));
                 value.flatten().unwrap_or_else(|| UNKNOWN.into())
             }

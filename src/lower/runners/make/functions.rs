@@ -17,6 +17,21 @@ pub fn arity(name: &str) -> Option<usize> {
     })
 }
 
+/// How many bytes `name` makes or compares by going through one argument for each part of another.
+pub fn repeated_bytes(name: &str, values: &[String]) -> usize {
+    let [first, .., last] = values else { return 0 };
+    let second = values.get(1).map_or(0, String::len);
+    let words = |text: &str| text.split_whitespace().count();
+    let (times, bytes) = match name {
+        "subst" if !first.is_empty() => (last.matches(first).count(), second),
+        "patsubst" => (words(last), second),
+        "addprefix" | "addsuffix" => (words(last), first.len()),
+        "filter" | "filter-out" => (words(last), words(first)),
+        _ => return 0,
+    };
+    times.saturating_mul(bytes)
+}
+
 /// `None` if the result is not known.
 pub fn apply(name: &str, values: &[String]) -> Option<String> {
     let at = |index: usize| values.get(index).map_or("", String::as_str);

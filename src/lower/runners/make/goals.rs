@@ -26,9 +26,11 @@ impl Make<'_, '_, '_, '_> {
     /// Puts the variables that have been marked since the last time in the environment.
     fn export(&mut self) {
         for name in std::mem::take(&mut self.exported).into_iter().filter(|name| is_name(name)) {
-            if let Some(value) = self.value(&name) {
-                self.job.export(&name, &value);
+            let Some(value) = self.value(&name) else { continue };
+            if !self.job.pay(&value) {
+                return;
             }
+            self.job.export(&name, &value);
         }
     }
 
@@ -93,6 +95,9 @@ impl Make<'_, '_, '_, '_> {
         let mut matching: Vec<_> = matching.collect();
         matching.sort_by_key(|(stem, ..)| stem.len());
         for (stem, index, pattern) in matching {
+            if !self.job.pay_bytes(pattern.prerequisites.len().saturating_mul(stem.len())) {
+                break;
+            }
             let filled =
                 pattern.prerequisites.iter().map(|it| Text::from(it.replacen('%', stem, 1)));
             let mut prerequisites: Vec<_> = filled.collect();

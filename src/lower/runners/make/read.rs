@@ -7,6 +7,7 @@ use super::{
     syntax::{self, Assignment, first_word},
 };
 use crate::{
+    limits,
     lower::runners::job::{File, Place},
     path,
     text::{Text, UNKNOWN},
@@ -193,7 +194,12 @@ impl Make<'_, '_, '_, '_> {
         let targets = self.expand(targets.trim_end_matches('&'));
         let targets = targets.split_whitespace().map(|it| it.trim_start_matches("./"));
         if syntax::assignment(rest).is_some_and(|it| !it.name.contains(';')) {
-            targets.for_each(|target| self.rule_for(target, false).settings.push(rest.into()));
+            for target in targets {
+                if !self.job.pay(rest) {
+                    break;
+                }
+                self.rule_for(target, false).settings.push(rest.into());
+            }
             return None;
         }
         let index = self.recipes.len();
@@ -206,8 +212,11 @@ impl Make<'_, '_, '_, '_> {
         let (pattern, listed) = listed.split_once(':').unwrap_or(("", &listed));
         let listed = listed.split_whitespace().filter(|word| *word != "|");
         let listed: Vec<_> = listed.map(|word| word.trim_start_matches("./")).collect();
+        let long_words: usize = listed.iter().map(|word| word.len() / limits::STEP_BYTES).sum();
         for target in targets.filter(|target| !target.contains(UNKNOWN)) {
-            if !self.job.sink.spend(1 + listed.len() / 8) {
+            let stem = syntax::stem(pattern.trim(), target);
+            let stems = listed.len().saturating_mul(stem.map_or(0, str::len)) / limits::STEP_BYTES;
+            if !self.job.sink.spend(1 + listed.len() / 8 + long_words + stems) {
                 break;
             }
             match target {
@@ -222,7 +231,6 @@ impl Make<'_, '_, '_, '_> {
             {
                 self.set(".DEFAULT_GOAL", target);
             }
-            let stem = syntax::stem(pattern.trim(), target);
             let rule = self.rule_for(target, true);
             let filled =
                 |word: &&str| stem.map_or(Text::from(*word), |it| word.replacen('%', it, 1).into());
