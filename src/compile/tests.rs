@@ -133,10 +133,13 @@ fn most_of_the_library_is_used_where_it_lies() {
         100 * items.iter().filter(|it| matches!(it, Shared::BuiltIn(_))).count() / items.len()
     }
     let below = format!("except std.read-secret read \"./a\"\nblock exec \"b\"\n{DEFAULT}");
-    for (user, project) in [(DEFAULT, ""), ("", DEFAULT), (&below, ""), ("", &below)] {
-        let [table, _] = both(user, project).map(|it| it.unwrap().table);
-        let shares = [share(&table.rows), share(&table.conditions)];
-        assert!(shares.iter().all(|percent| *percent >= 98), "{shares:?}");
+    // A policy's own lines, and the rule that it makes an exception to, are not built in.
+    for (text, least) in [(DEFAULT, 99), (&below, 98)] {
+        for (user, project) in [(text, ""), ("", text)] {
+            let [table, _] = both(user, project).map(|it| it.unwrap().table);
+            let shares = [share(&table.rows), share(&table.conditions)];
+            assert!(shares.iter().all(|percent| *percent >= least), "{shares:?}");
+        }
     }
 }
 
